@@ -1,0 +1,124 @@
+# Goals: all, demo, check, check-long, lint, format, bench, install, clean.
+# Name `deps` beside any of them to install the Debian packages that they need first.
+
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+# The other goals need a second make, since the first cannot be configured yet.
+GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: deps $(GOALS)
+deps:
+	@scripts/install-deps $(GOALS)
+	$(if $(GOALS),+@$(MAKE) $(GOALS))
+$(GOALS): deps
+	@:
+else
+
+prefix = /usr/local
+# `make SANITIZE=address,undefined` builds a tree of its own.
+B := build$(if $(SANITIZE),/sanitized)
+
+.PHONY: all install clean demo
+.DELETE_ON_ERROR:
+.SECONDARY:
+all:
+
+ifneq ($(MAKECMDGOALS),clean)
+-include build/config.mk
+endif
+build/config.mk: configure.ac config.mk.in
+	@mkdir -p build
+	@echo "  CONFIGURE"
+	@command -v autoconf >/dev/null || { echo 'autoconf is missing: run "make deps"'; false; }
+	@cd build && autoconf -o configure ../configure.ac && ./configure --quiet --srcdir=..
+# Without it make would go on after a failure to configure.
+ifeq ($(VERSION),)
+$(filter-out clean,$(or $(MAKECMDGOALS),all)): build/config.mk
+endif
+
+# `make V=1` shows the commands.
+SAY = @mkdir -p $(@D); $(if $(V),set -x;,echo "  $1 $@";)
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wvla
+ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include \
+	-DPACKAGE_VERSION='"$(VERSION)"' -DOPENMPI_SONAME='"$(OPENMPI_SONAME)"' \
+	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(CPPFLAGS)
+ALL_CFLAGS = $(WARNINGS) -pthread -fPIC -fvisibility=hidden -fno-plt -ffile-prefix-map="$(CURDIR)"=. \
+	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(CFLAGS) $(if $(SANITIZE),-O1)
+LINK = $(call SAY,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o %.a %.so,$^)
+LINK_SHARED = $(LINK) -shared -Wl,--no-undefined,-soname,$(@F)
+
+objects = $(patsubst %.c,$B/obj/%.o,$(wildcard $1))
+
+$B/obj/%.o: %.c build/config.mk
+	$(call SAY,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+-include $(shell find $B/obj -name '*.d' 2>/dev/null)
+
+# Each program and library takes from this archive only what it calls.
+PARTS = $B/obj/parts.a
+$(PARTS): $(filter-out %/main.o,$(call objects,common/*/*.c librgma/*.c schema/*.c registry/*.c \
+		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/monitor/*.c grm/merge/*.c grm/prove/*.c))
+	$(call SAY,AR) rm -f $@ && $(AR) qcs $@ $^
+
+# The tree in $B is laid out as an installed one.
+PROGRAMS = $B/bin/grm $B/bin/rgmad $B/libexec/grm-monitor
+$B/bin/grm: $(call objects,grm/cmd/*.c)
+$B/bin/rgmad: $B/obj/server/main.o
+$B/libexec/grm-monitor: $B/obj/grm/monitor/main.o
+$(PROGRAMS): $(PARTS)
+	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS)
+$B/obj/grm/prove/prove.o: $(wildcard grm/prove/page/*)
+
+$B/lib/librgma.so.0: $(call objects,librgma/api/*.c) $(PARTS)
+	$(LINK_SHARED) $(CLIENT_LIBS)
+# It is never unloaded, since threads keep their rings until they end.
+$B/lib/libgrmtrace.so.0: $(call objects,grm/trace/*.c)
+	$(LINK_SHARED) -Wl,-z,nodelete
+$B/lib/%.so: $B/lib/%.so.0
+	@ln -sf $(<F) $@
+$B/lib/grm/libgrm-mpi.so: $B/obj/grm/mpi/preload.o
+	$(LINK_SHARED)
+$B/lib/grm/libgrm-openmpi.so: $(filter-out %/preload.o,$(call objects,grm/mpi/*.c)) $(PARTS) $B/lib/libgrmtrace.so
+	$(LINK_SHARED) -Wl,-rpath,'$$ORIGIN/..' $(OPENMPI_LIBS) $(CLIENT_LIBS)
+
+$B/include/%.h: librgma/include/%.h
+	@install -D -m 644 $< $@
+$B/include/%.h: grm/trace/include/%.h
+	@install -D -m 644 $< $@
+$B/lib/pkgconfig/rgma.pc: librgma/rgma.pc.in
+$B/lib/pkgconfig/grmtrace.pc: grm/trace/grmtrace.pc.in
+$B/lib/pkgconfig/%.pc: build/config.mk
+	$(call SAY,GEN) sed 's/@VERSION@/$(VERSION)/' $(filter %.pc.in,$^) >$@
+$B/share/rgma/vdb/default.xml: schema/default.xml
+	@install -D -m 644 $< $@
+$B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
+	$(call SAY,GEN) $(CC) -E -P -x c -I. -o $@ $<
+
+PRODUCT = $(PROGRAMS) $(addprefix $B/,lib/librgma.so lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
+	lib/grm/libgrm-openmpi.so include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
+	lib/pkgconfig/grmtrace.pc share/rgma/vdb/default.xml share/rgma/vdb/grm.xml)
+
+# Examples, and the programs that tests and benchmarks run, link as a user's would.
+LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(OPENMPI_LIBS) -lm
+USER_LIBRARIES = $B/lib/libgrmtrace.so $B/lib/librgma.so
+EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/*.c))
+$B/examples/%: $B/obj/examples/%.o | $(USER_LIBRARIES)
+	$(LINK_AS_USER)
+
+all: $(PRODUCT) $(EXAMPLES)
+
+demo: all
+	@examples/demo $B
+
+install: $(PRODUCT)
+	@mkdir -p "$(DESTDIR)$(prefix)"
+	cd $B && cp -R -P --remove-destination bin libexec lib include share "$(DESTDIR)$(prefix)"
+
+clean:
+	rm -rf build
+
+-include test/tests.mk bench/bench.mk scripts/lint.mk
+endif

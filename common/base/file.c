@@ -1,0 +1,107 @@
+#include "common/base/file.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A negative offset means the descriptor's own position. */
+int file_write_at(int fd, const void *data, size_t size, int64_t offset, struct error *err)
+{
+    for (size_t done = 0; done < size;) {
+        const char *rest = (const char *)data + done;
+        ssize_t count = offset < 0 ? write(fd, rest, size - done)
+                                   : pwrite(fd, rest, size - done, offset + (int64_t)done);
+
+        if (count < 0 && errno != EINTR)
+            return error_system(err, "cannot write");
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+int file_write(int fd, const void *data, size_t size, struct error *err)
+{
+    return file_write_at(fd, data, size, -1, err);
+}
+
+int file_read_at(int fd, void *data, size_t size, int64_t offset, struct error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(fd, (char *)data + done, size - done, offset + (int64_t)done);
+
+        if (count == 0)
+            return error_set(err, "the file became shorter while it was read");
+        if (count < 0 && errno != EINTR)
+            return error_system(err, "cannot read");
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+/* Not O_TMPFILE: homes on NFS lack it. */
+int file_open_scratch(const char *folder, struct error *err)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/.scratch-XXXXXX", folder);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        return error_system(err, "cannot create a file in %s", folder);
+    unlink(path);
+    return fd;
+}
+
+const char *file_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+int file_make_folder(const char *path, struct error *err)
+{
+    char parent[PATH_MAX];
+
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        return 0;
+    snprintf(parent, sizeof parent, "%s", path);
+    if (errno == ENOENT && file_make_folder(dirname(parent), err) < 0)
+        return -1;
+    return mkdir(path, 0700) == 0 || errno == EEXIST ? 0 : error_system(err, "cannot create %s", path);
+}
+
+int file_user_folder(char path[PATH_MAX], const char *variable, const char *usual, const char *name,
+                     struct error *err)
+{
+    const char *chosen = getenv(variable), *home = getenv("HOME");
+
+    if (chosen && *chosen)
+        snprintf(path, PATH_MAX, "%s/%s", chosen, name);
+    else if (home && *home)
+        snprintf(path, PATH_MAX, "%s/%s/%s", home, usual, name);
+    else
+        return error_set(err, "neither %s nor HOME is set", variable);
+    return file_make_folder(path, err);
+}
+
+int file_installed(char path[PATH_MAX], const char *relative, struct error *err)
+{
+    char program[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", program))
+        return error_system(err, "cannot find this program's own file");
+    if (snprintf(path, PATH_MAX, "%s/%s", dirname(dirname(program)), relative) >= PATH_MAX)
+        return error_set(err, "the installation's path is too long");
+    if (access(path, F_OK) < 0)
+        return error_system(err, "the installation is incomplete: %s", path);
+    return 0;
+}
+
+void file_close(int fd)
+{
+    if (fd >= 0)
+        close(fd);
+}

@@ -1,0 +1,29 @@
+/* Files and descriptors. */
+#pragma once
+
+#include "common/base/error.h"
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+int file_write(int fd, const void *data, size_t size, struct error *err);
+int file_write_at(int fd, const void *data, size_t size, int64_t offset, struct error *err);
+/* Fails if the file ends before `size` bytes. */
+int file_read_at(int fd, void *data, size_t size, int64_t offset, struct error *err);
+
+/* Opens a private file in `folder` that has no name, so that nothing is ever left behind. */
+int file_open_scratch(const char *folder, struct error *err);
+const char *file_temporary_folder(void);
+
+/* Creates a private folder, and those above it, unless they exist. */
+int file_make_folder(const char *path, struct error *err);
+/* Makes the folder `name` in $VARIABLE, or in ~/`usual` if that is not set. */
+int file_user_folder(char path[PATH_MAX], const char *variable, const char *usual, const char *name,
+                     struct error *err);
+
+/* Finds `relative` under the prefix of the running program, wherever that tree was moved. */
+int file_installed(char path[PATH_MAX], const char *relative, struct error *err);
+
+/* Does nothing for a negative `fd`. */
+void file_close(int fd);

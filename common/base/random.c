@@ -1,0 +1,19 @@
+#include "common/base/random.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+uint64_t random_number(void)
+{
+    uint64_t number;
+
+    arc4random_buf(&number, sizeof number);
+    return number;
+}
+
+void random_token(char token[RANDOM_TOKEN_SIZE])
+{
+    snprintf(token, RANDOM_TOKEN_SIZE, "%016" PRIx64 "%016" PRIx64, random_number(),
+             random_number());
+}

@@ -1,0 +1,85 @@
+#include "common/base/text.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+#include <wchar.h>
+
+static locale_t utf8_locale;
+
+static void open_locale(void)
+{
+    utf8_locale = newlocale(LC_ALL_MASK, "C.UTF-8", (locale_t)0);
+}
+
+locale_t text_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, open_locale);
+    return utf8_locale;
+}
+
+/* Returns the size of the first character, or 0 if it is not UTF-8. Its width is -1 for a
+ * control. */
+static size_t measure_character(const char *text, int *width)
+{
+    if ((unsigned char)*text < 0x80) {
+        *width = *text >= ' ' && *text != 0x7f ? 1 : -1;
+        return 1;
+    }
+
+    locale_t previous = uselocale(text_locale());
+    wchar_t character = 0;
+    size_t size = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
+
+    *width = wcwidth(character);
+    uselocale(previous);
+    return size <= 4 && character <= 0x10ffff ? size : 0;
+}
+
+size_t text_append_printable(struct buffer *out, const char *text)
+{
+    const char *plain = text;
+    size_t cells = 0;
+
+    while (*text) {
+        int width;
+        size_t size = measure_character(text, &width);
+
+        if (size && width >= 0) {
+            text += size;
+            cells += (size_t)width;
+            continue;
+        }
+        buffer_append(out, plain, (size_t)(text - plain));
+        buffer_printf(out, "\\x%02x", (unsigned char)*text++);
+        cells += 4;
+        plain = text;
+    }
+    buffer_append(out, plain, (size_t)(text - plain));
+    return cells;
+}
+
+void text_append_utf8(struct buffer *out, const char *text)
+{
+    while (*text) {
+        int width;
+        size_t size = measure_character(text, &width);
+
+        if (size)
+            buffer_append(out, text, size);
+        else
+            buffer_append_text(out, "\uFFFD");
+        text += size ? size : 1;
+    }
+}
+
+size_t text_length(const char *text)
+{
+    size_t length = 0;
+
+    for (; *text; text++)
+        length += (*text & 0xc0) != 0x80;
+    return length;
+}

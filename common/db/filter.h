@@ -1,0 +1,19 @@
+/* A continuous query: a SELECT on one table that judges each row alone, as frames arrive.
+ * Use a filter from one thread at a time. */
+#pragma once
+
+#include "common/table/source.h"
+
+struct filter;
+
+/* Borrows `catalog`, but opens none of its sources. */
+struct filter *filter_open(const char *sql, struct catalog *catalog, struct error *err);
+void filter_close(struct filter *filter); /* accepts NULL */
+
+const struct table *filter_table(const struct filter *filter);
+/* A condition that every row of the result meets; NULL if none is known. */
+const struct condition *filter_condition(const struct filter *filter);
+struct frame *filter_heading(struct filter *filter, struct error *err);
+
+/* Appends the result for the rows of `frame` to `out`. */
+int filter_frame(struct filter *filter, struct frame *frame, frame_list *out, struct error *err);

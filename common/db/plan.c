@@ -1,0 +1,128 @@
+#include "common/db/plan.h"
+
+#include "common/base/number.h"
+
+#include <math.h>
+
+/* A scan tests each value of a list in turn, so beyond this SQLite's own lookup is faster. */
+enum { MAX_LIST = 64 };
+
+static const struct comparison {
+    unsigned char op;
+    enum condition_kind kind;
+    bool negated;
+} comparisons[] = {
+    {SQLITE_INDEX_CONSTRAINT_EQ, CONDITION_EQUAL, false},
+    {SQLITE_INDEX_CONSTRAINT_NE, CONDITION_EQUAL, true},
+    {SQLITE_INDEX_CONSTRAINT_LT, CONDITION_LESS, false},
+    {SQLITE_INDEX_CONSTRAINT_GE, CONDITION_LESS, true},
+    {SQLITE_INDEX_CONSTRAINT_GT, CONDITION_GREATER, false},
+    {SQLITE_INDEX_CONSTRAINT_LE, CONDITION_GREATER, true},
+    {SQLITE_INDEX_CONSTRAINT_ISNULL, CONDITION_IS_NULL, false},
+    {SQLITE_INDEX_CONSTRAINT_ISNOTNULL, CONDITION_IS_NULL, true},
+    {SQLITE_INDEX_CONSTRAINT_LIKE, CONDITION_LIKE, false},
+};
+
+static const struct comparison *find_comparison(unsigned char op)
+{
+    for (size_t i = 0; i < COUNT_OF(comparisons); i++)
+        if (comparisons[i].op == op)
+            return &comparisons[i];
+    return NULL;
+}
+
+/* SQLite knows no cost for setting up, but the inner table of a join must be held in memory. A
+ * cost that grows faster than the rows makes it put the smaller table there. */
+static void estimate(sqlite3_index_info *info, double rows, bool by_key)
+{
+    rows = MAX(rows, 100);
+    info->estimatedCost = pow(rows, 1.5) / (by_key ? 2 : 1);
+    info->estimatedRows = by_key ? 1 : (sqlite3_int64)rows;
+}
+
+bool plan_choose(struct plan *plan, const struct table *table, double rows, sqlite3_index_info *info)
+{
+    bool by_key = false;
+
+    plan->table = table;
+    plan->used_columns = info->colUsed;
+    for (int i = 0; i < info->nConstraint; i++) {
+        const struct sqlite3_index_constraint *offered = &info->aConstraint[i];
+        const struct comparison *comparison = find_comparison(offered->op);
+        struct constraint taken = {(size_t)offered->iColumn, offered->op, OPERAND_VARYING};
+        sqlite3_value *constant;
+
+        if (!offered->usable || offered->iColumn < 0 || !comparison ||
+            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0)
+            continue;
+        if (offered->op == SQLITE_INDEX_CONSTRAINT_EQ && sqlite3_vtab_in(info, i, 1))
+            taken.operand = OPERAND_LIST;
+        else if (comparison->kind == CONDITION_IS_NULL ||
+                 sqlite3_vtab_rhs_value(info, i, &constant) == SQLITE_OK)
+            taken.operand = OPERAND_CONSTANT;
+        else if (offered->op == SQLITE_INDEX_CONSTRAINT_EQ && i >= 32)
+            continue; /* it could be a list that SQLite cannot hand over whole */
+        if (!ARRAY_PUSH(plan->constraints, taken))
+            return false;
+        info->aConstraintUsage[i].argvIndex = (int)plan->constraints.count;
+        by_key |= constraint_is_key(&taken);
+    }
+    estimate(info, rows, by_key);
+    return true;
+}
+
+static struct condition *compare(const struct plan *plan, const struct constraint *constraint,
+                                 sqlite3_value *operand)
+{
+    const struct comparison *comparison = find_comparison(constraint->op);
+    struct value literal = value_null();
+
+    if (comparison->kind != CONDITION_IS_NULL &&
+        (!value_from_sqlite(operand, &literal) ||
+         !condition_can_compare(&plan->table->columns.items[constraint->column], literal) ||
+         (comparison->kind == CONDITION_LIKE && literal.type != VALUE_TEXT)))
+        return NULL;
+
+    struct condition *test =
+        condition_test(comparison->kind, plan->table, constraint->column, literal);
+    return comparison->negated ? condition_not(test) : test;
+}
+
+static struct condition *compare_list(const struct plan *plan, const struct constraint *constraint,
+                                      sqlite3_value *list)
+{
+    struct condition *any = NULL;
+    sqlite3_value *item;
+    int status = sqlite3_vtab_in_first(list, &item);
+
+    for (int count = 0; status == SQLITE_OK && count < MAX_LIST; count++) {
+        struct condition *test = compare(plan, constraint, item);
+
+        if (!(any = any ? condition_join(CONDITION_OR, any, test) : test))
+            return NULL;
+        status = sqlite3_vtab_in_next(list, &item);
+    }
+    if (status == SQLITE_DONE)
+        return any;
+    condition_free(any);
+    return NULL;
+}
+
+struct condition *plan_condition(const struct plan *plan, sqlite3_value **operands,
+                                 bool only_constants)
+{
+    struct condition *all = NULL;
+
+    for (size_t i = 0; i < plan->constraints.count; i++) {
+        const struct constraint *constraint = &plan->constraints.items[i];
+
+        if (only_constants && constraint->operand != OPERAND_CONSTANT)
+            continue;
+
+        struct condition *test = (constraint->operand == OPERAND_LIST ? compare_list : compare)(
+            plan, constraint, operands[i]);
+        if (test)
+            all = all ? condition_join(CONDITION_AND, all, test) : test;
+    }
+    return all;
+}

@@ -1,0 +1,18 @@
+/* Answers one SELECT over a catalog's tables: by a scan where that is enough, else by SQLite.
+ * Use a query from one thread at a time. */
+#pragma once
+
+#include "common/table/source.h"
+
+struct query;
+
+/* Opens the sources that it needs before it returns. Borrows `catalog`. */
+struct query *query_open(const char *sql, struct catalog *catalog, struct error *err);
+/* A frame of no rows that names the result's columns. The caller releases it. */
+struct frame *query_heading(struct query *query, struct error *err);
+/* Gives the next frame of the result, which the caller releases. Returns 1, 0 at the end, or -1.
+ * Where SQLite gives a column values of several types, each frame still has only one. */
+int query_next(struct query *query, struct frame **frame, struct error *err);
+/* Starts again, on whatever the sources hold by now. */
+void query_restart(struct query *query);
+void query_close(struct query *query); /* accepts NULL */

@@ -1,0 +1,187 @@
+#include "common/db/statement.h"
+
+#include "common/db/virtual_table.h"
+#include "common/sql/select.h"
+#include "common/sql/token.h"
+
+enum { STEPS_BETWEEN_CHECKS = 10000 };
+
+struct statement {
+    struct virtual_tables tables;
+    sqlite3_stmt *prepared;
+    struct builder builder;
+    struct value *row;
+    enum { ROW_WANTED, ROW_WAITING, ROWS_ENDED } state;
+};
+
+static int authorize(void *context, int action, const char *first, const char *second,
+                     const char *database, const char *trigger)
+{
+    (void)context, (void)first, (void)database, (void)trigger;
+    if (action == SQLITE_FUNCTION) /* these two deal in machine code and addresses */
+        return !sqlite3_stricmp(second, "load_extension") ||
+                       !sqlite3_stricmp(second, "fts3_tokenizer")
+                   ? SQLITE_DENY
+                   : SQLITE_OK;
+    return action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE
+               ? SQLITE_OK
+               : SQLITE_DENY;
+}
+
+static int is_cancelled(void *cancelled)
+{
+    return atomic_load((atomic_bool *)cancelled);
+}
+
+static int connect_to_sqlite(struct statement *statement, struct catalog *catalog, struct error *err)
+{
+    sqlite3 *db;
+    int status = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+
+    statement->tables = (struct virtual_tables){.db = db, .catalog = catalog};
+    if (status != SQLITE_OK ||
+        sqlite3_exec(db, "PRAGMA case_sensitive_like = ON", NULL, NULL, NULL) != SQLITE_OK)
+        return virtual_tables_explain(&statement->tables, err);
+    /* A mistyped name in double quotes must be an error, not a string. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, VALUE_MAX_TEXT - 1);
+    if (catalog->cancelled)
+        sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, is_cancelled, catalog->cancelled);
+    return 0;
+}
+
+static int prepare(struct statement *statement, const char *sql, struct error *err)
+{
+    sqlite3 *db = statement->tables.db;
+    const char *rest;
+
+    if (token_is(token_at(sql), "INSERT UPDATE DELETE REPLACE CREATE DROP ALTER PRAGMA ATTACH "
+                                "DETACH VACUUM BEGIN EXPLAIN"))
+        return error_set(err, "only SELECT is allowed here");
+    sqlite3_set_authorizer(db, authorize, NULL);
+    if (sqlite3_prepare_v2(db, sql, -1, &statement->prepared, &rest) != SQLITE_OK)
+        return virtual_tables_explain(&statement->tables, err);
+    if (!statement->prepared)
+        return error_set(err, "the statement is empty");
+    if (!sqlite3_stmt_readonly(statement->prepared) || !sqlite3_column_count(statement->prepared))
+        return error_set(err, "only SELECT is allowed here");
+
+    struct token after = token_at(rest);
+    return token_accept_end(&after) ? 0 : error_set(err, "give one statement at a time");
+}
+
+static int add_columns(struct statement *statement, struct error *err)
+{
+    int count = sqlite3_column_count(statement->prepared);
+
+    if (!(statement->row = calloc((size_t)count, sizeof *statement->row)))
+        return error_no_memory(err);
+    for (int i = 0; i < count; i++) {
+        const char *name = sqlite3_column_name(statement->prepared, i);
+
+        if (!name)
+            return error_no_memory(err);
+        if (builder_add_column(&statement->builder, name, VALUE_NULL, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int set_up(struct statement *statement, const char *sql, struct catalog *catalog,
+                  struct error *err)
+{
+    struct buffer rewritten = {0};
+
+    if (connect_to_sqlite(statement, catalog, err) < 0 ||
+        sql_visit_tables(sql, catalog, virtual_tables_add, &statement->tables, err) < 0)
+        return -1;
+    sql_rewrite(sql, statement->tables.have_metadata, &rewritten);
+
+    const char *text = buffer_text(&rewritten);
+    int status = rewritten.failed ? error_no_memory(err) : prepare(statement, text, err);
+    buffer_free(&rewritten);
+    return status < 0 ? -1 : add_columns(statement, err);
+}
+
+struct statement *statement_open(const char *sql, struct catalog *catalog, struct error *err)
+{
+    struct statement *statement = calloc(1, sizeof *statement);
+
+    if (!statement)
+        error_no_memory(err);
+    else if (set_up(statement, sql, catalog, err) == 0)
+        return statement;
+    statement_close(statement);
+    return NULL;
+}
+
+static int step(struct statement *statement, struct error *err)
+{
+    int status = sqlite3_step(statement->prepared);
+
+    statement->state = status == SQLITE_ROW ? ROW_WAITING : ROWS_ENDED;
+    if (status != SQLITE_ROW)
+        return status == SQLITE_DONE ? 0 : virtual_tables_explain(&statement->tables, err);
+    for (size_t i = 0; i < statement->builder.columns.count; i++)
+        if (!value_from_sqlite(sqlite3_column_value(statement->prepared, (int)i), &statement->row[i]))
+            return error_set(err, "%s is binary, not text or a number; try hex()",
+                             statement->builder.columns.items[i].name);
+    return 0;
+}
+
+static bool row_suits_columns(const struct statement *statement)
+{
+    for (size_t i = 0; i < statement->builder.columns.count; i++) {
+        enum value_type held = statement->builder.columns.items[i].type;
+
+        if (held && statement->row[i].type && statement->row[i].type != held)
+            return false;
+    }
+    return true;
+}
+
+int statement_next(struct statement *statement, struct frame **frame, struct error *err)
+{
+    struct builder *builder = &statement->builder;
+
+    for (size_t i = 0; i < builder->columns.count; i++)
+        builder->columns.items[i].type = VALUE_NULL;
+    while (!builder_full(builder)) {
+        if (statement->state == ROW_WANTED && step(statement, err) < 0)
+            return -1;
+        if (statement->state == ROWS_ENDED || !row_suits_columns(statement))
+            break;
+        if (builder_add_row(builder, statement->row, err) < 0)
+            return -1;
+        statement->state = ROW_WANTED;
+    }
+    if (!builder->rows)
+        return 0;
+    *frame = builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_FAST, err);
+    return *frame ? 1 : -1;
+}
+
+void statement_restart(struct statement *statement)
+{
+    sqlite3_reset(statement->prepared);
+    virtual_tables_forget(&statement->tables);
+    builder_discard(&statement->builder);
+    statement->state = ROW_WANTED;
+}
+
+struct builder *statement_builder(struct statement *statement)
+{
+    return &statement->builder;
+}
+
+void statement_close(struct statement *statement)
+{
+    if (!statement)
+        return;
+    sqlite3_finalize(statement->prepared);
+    sqlite3_close(statement->tables.db);
+    virtual_tables_free(&statement->tables);
+    builder_free(&statement->builder);
+    free(statement->row);
+    free(statement);
+}

@@ -1,0 +1,201 @@
+#include "common/sql/token.h"
+
+#include "common/base/number.h"
+#include "common/base/text.h"
+
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool starts_word(char c)
+{
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (unsigned char)c >= 0x80;
+}
+
+static const char *skip_word(const char *at)
+{
+    while (starts_word(*at) || is_digit(*at) || *at == '$')
+        at++;
+    return at;
+}
+
+static const char *skip_blanks(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\r\n\f");
+        if (!strncmp(at, BYTE_ORDER_MARK, 3)) {
+            at += 3;
+        } else if (!strncmp(at, "--", 2)) {
+            at += strcspn(at, "\n");
+        } else if (!strncmp(at, "/*", 2)) {
+            const char *end = strstr(at + 2, "*/");
+
+            at = end ? end + 2 : at + strlen(at);
+        } else {
+            return at;
+        }
+    }
+}
+
+/* Letters that cling to a number belong to it, as in 0x1F or the mistake 12ab. */
+static const char *skip_number(const char *at)
+{
+    at += strspn(at, DIGITS);
+    if (*at == '.')
+        at += 1 + strspn(at + 1, DIGITS);
+    if ((*at | 0x20) == 'e' && (at[1] == '+' || at[1] == '-') && is_digit(at[2]))
+        at += 2;
+    return skip_word(at);
+}
+
+static struct token quotation_at(const char *start)
+{
+    char closer = (char)(*start == '[' ? ']' : *start);
+
+    for (const char *at = strchr(start + 1, closer); at; at = strchr(at + 2, closer))
+        if (at[1] != closer || closer == ']')
+            return (struct token){closer == '\'' ? TOKEN_STRING : TOKEN_QUOTED, start,
+                                  (size_t)(at + 1 - start)};
+    return (struct token){TOKEN_BROKEN, start, strlen(start)};
+}
+
+struct token token_at(const char *sql)
+{
+    const char *at = skip_blanks(sql);
+
+    if (!*at)
+        return (struct token){TOKEN_END, at, 0};
+    if (starts_word(*at))
+        return (struct token){TOKEN_WORD, at, (size_t)(skip_word(at) - at)};
+    if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
+        return (struct token){TOKEN_NUMBER, at, (size_t)(skip_number(at) - at)};
+    if (strchr("'\"`[", *at))
+        return quotation_at(at);
+
+    struct token pair = {TOKEN_SYMBOL, at, at[1] ? 2 : 1};
+    return token_is(pair, "<= >= <> != == || << >> **") ? pair : (struct token){TOKEN_SYMBOL, at, 1};
+}
+
+bool token_is(struct token token, const char *choices)
+{
+    if (token.kind != TOKEN_WORD && token.kind != TOKEN_SYMBOL)
+        return false;
+    while (*choices) {
+        size_t size = strcspn(choices, " ");
+
+        if (size == token.size && !strncasecmp(token.text, choices, size))
+            return true;
+        choices += size + (choices[size] == ' ');
+    }
+    return false;
+}
+
+bool token_accept(struct token *token, const char *choices)
+{
+    if (!token_is(*token, choices))
+        return false;
+    *token = token_after(*token);
+    return true;
+}
+
+/* `out` has room for the token's size. */
+static void unquote(struct token token, char *out)
+{
+    for (size_t i = 1; i + 1 < token.size; i++) {
+        *out++ = token.text[i];
+        i += token.text[i] == token.text[token.size - 1];
+    }
+    *out = '\0';
+}
+
+bool token_accept_name(struct token *token, char name[TABLE_MAX_NAME + 1])
+{
+    if (token->kind == TOKEN_WORD && token->size <= TABLE_MAX_NAME)
+        *(char *)mempcpy(name, token->text, token->size) = '\0';
+    else if (token->kind == TOKEN_QUOTED && token->size > 2 && token->size - 2 <= TABLE_MAX_NAME)
+        unquote(*token, name);
+    else
+        return false;
+    *token = token_after(*token);
+    return true;
+}
+
+bool token_accept_table(struct token *token, char vdb[TABLE_MAX_NAME + 1],
+                        char name[TABLE_MAX_NAME + 1])
+{
+    struct token at = *token;
+
+    if (token_accept_name(&at, vdb) && token_accept(&at, ".") && token_accept_name(&at, name)) {
+        *token = at;
+        return true;
+    }
+    *vdb = '\0';
+    return token_accept_name(token, name);
+}
+
+static bool read_number(const char *text, struct value *value)
+{
+    int64_t integer;
+    char *end;
+
+    if (strpbrk(text, "xX"))
+        return false;
+    if (number_parse(text, INT64_MIN, INT64_MAX, &integer)) {
+        *value = value_integer(integer);
+        return true;
+    }
+    *value = value_real(strtod_l(text, &end, text_locale()));
+    return !*end;
+}
+
+bool token_accept_literal(struct token *token, struct value *value, struct buffer *text)
+{
+    struct token at = *token;
+
+    buffer_clear(text);
+    if (at.kind == TOKEN_STRING) {
+        if (!buffer_reserve(text, at.size))
+            return false;
+        unquote(at, text->data);
+        *value = value_text(text->data);
+    } else {
+        buffer_append_text(text, token_is(at, "-") ? "-" : "");
+        token_accept(&at, "+ -");
+        buffer_append(text, at.text, at.size);
+        if (at.kind != TOKEN_NUMBER || !read_number(buffer_text(text), value) || text->failed)
+            return false;
+    }
+    *token = token_after(at);
+    return true;
+}
+
+bool token_accept_end(struct token *token)
+{
+    while (token_accept(token, ";"))
+        continue;
+    return token->kind == TOKEN_END;
+}
+
+int token_unexpected(struct token token, const char *expected, struct error *err)
+{
+    if (token.kind == TOKEN_END)
+        return error_set(err, "expected %s, but the statement ends", expected);
+    return error_set(err, "expected %s near \"%.*s\"", expected, (int)MIN(token.size, 40),
+                     token.text);
+}
+
+int sql_split_table_name(const char *full_name, char vdb[TABLE_MAX_NAME + 1],
+                         char name[TABLE_MAX_NAME + 1], struct error *err)
+{
+    struct token token = token_at(full_name);
+
+    if (token_accept_table(&token, vdb, name) && token.kind == TOKEN_END)
+        return 0;
+    return error_set(err, "\"%s\" is not the name of a table", full_name);
+}

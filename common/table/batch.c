@@ -1,0 +1,74 @@
+#include "common/table/batch.h"
+
+#include <strings.h>
+
+static const struct frame_column *match_column(const struct frame *frame, size_t position,
+                                               const char *name)
+{
+    if (position < frame->column_count && !strcasecmp(frame->columns[position].name, name))
+        return &frame->columns[position];
+    return frame_find_column(frame, name);
+}
+
+int batch_load(struct batch *batch, struct frame *frame, const struct table *table,
+               struct error *err)
+{
+    size_t count = table ? table->columns.count : frame->column_count;
+
+    if (!ARRAY_RESERVE(batch->slots, count))
+        return error_no_memory(err);
+    frame_share(frame);
+    frame_release(batch->frame);
+    batch->frame = frame;
+    batch->rows = 0;
+    batch->slots.count = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct column *wanted = table ? &table->columns.items[i] : NULL;
+        const struct frame_column *source =
+            wanted ? match_column(frame, i, wanted->name) : &frame->columns[i];
+
+        if (wanted && source && source->present && source->type != wanted->type)
+            return error_set(err, "column %s holds %s, not %s", wanted->name,
+                             value_type_name(wanted->type), value_type_name(source->type));
+        batch->slots.items[i].source = source;
+        batch->slots.items[i].decoded = false;
+    }
+    batch->rows = frame->rows;
+    return 0;
+}
+
+const struct vector *batch_column(struct batch *batch, size_t column, struct error *err)
+{
+    struct batch_slot *slot = &batch->slots.items[column];
+
+    if (!slot->decoded && decode_column(&slot->vector, slot->source, batch->rows, err) < 0)
+        return NULL;
+    slot->decoded = true;
+    return &slot->vector;
+}
+
+const struct vector *batch_dictionary(struct batch *batch, size_t column, struct error *err)
+{
+    struct batch_slot *slot = &batch->slots.items[column];
+
+    if (!slot->decoded && decode_dictionary(&slot->vector, slot->source, err) < 0)
+        return NULL;
+    return &slot->vector;
+}
+
+int batch_decode_all(struct batch *batch, struct error *err)
+{
+    for (size_t i = 0; i < batch->slots.count; i++)
+        if (!batch_column(batch, i, err))
+            return -1;
+    return 0;
+}
+
+void batch_free(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->slots.capacity; i++)
+        vector_free(&batch->slots.items[i].vector);
+    free(batch->slots.items);
+    frame_release(batch->frame);
+    *batch = (struct batch){0};
+}

@@ -1,0 +1,46 @@
+/* A condition on one row, in the forms that a scan can test a column at a time.
+ * It follows SQL's logic of three values, and gives the answers that SQLite gives. */
+#pragma once
+
+#include "common/table/batch.h"
+
+enum condition_kind {
+    CONDITION_AND,
+    CONDITION_OR,
+    CONDITION_NOT,
+    CONDITION_IS_NULL,
+    CONDITION_EQUAL,
+    CONDITION_LESS,
+    CONDITION_GREATER,
+    CONDITION_LIKE,
+};
+
+struct condition {
+    enum condition_kind kind;
+    struct condition *operands, *next; /* a list, for AND, OR and NOT */
+    size_t column;
+    struct value literal;
+};
+
+/* Whether a scan can compare this column with this literal. If not, SQLite must. */
+bool condition_can_compare(const struct column *column, struct value literal);
+
+/* The constructors return NULL if memory runs out, or if an operand is NULL. They own the
+ * operands either way. */
+struct condition *condition_test(enum condition_kind kind, const struct table *table, size_t column,
+                                 struct value literal);
+struct condition *condition_not(struct condition *operand);
+struct condition *condition_join(enum condition_kind kind, struct condition *left,
+                                 struct condition *right);
+void condition_free(struct condition *condition); /* accepts NULL */
+
+enum verdict { VERDICT_NO_ROW, VERDICT_SOME_ROWS, VERDICT_ALL_ROWS };
+
+/* Finds the rows that meet the condition; a NULL condition admits all. Columns are decoded only
+ * where their minimum and maximum do not settle it. With VERDICT_SOME_ROWS, `chosen` has a 0 or 1
+ * for each row. Returns the verdict, or -1. */
+int condition_apply(const struct condition *condition, struct batch *batch, uint8_t *chosen,
+                    struct error *err);
+
+/* Whether no row can meet both, judging by the equalities that each demands. */
+bool condition_excludes(const struct condition *a, const struct condition *b);

@@ -1,0 +1,210 @@
+#include "common/table/decode.h"
+
+#include "common/table/encode.h"
+#include "common/table/vectorized.h"
+
+/* Two varints for each row. */
+#define MAX_RUNS_SIZE ((size_t)FRAME_MAX_ROWS * 13)
+
+static bool make_room(struct vector *vector, size_t rows)
+{
+    size_t capacity = (rows + 8) & ~(size_t)7;
+
+    if (capacity > vector->capacity) {
+        free(vector->words);
+        vector->words = malloc(capacity * (sizeof *vector->words + sizeof *vector->present));
+        vector->capacity = vector->words ? capacity : 0;
+        vector->present = vector->words ? (uint8_t *)(vector->words + capacity) : NULL;
+    }
+    return vector->words;
+}
+
+static struct bytes get_sized_block(struct bytes *in, struct buffer *into, size_t most)
+{
+    size_t size = bytes_get_unsigned(in, most);
+    uint8_t *data = (uint8_t *)buffer_reserve(into, size);
+
+    if (!data)
+        return (struct bytes){.failed = true};
+    bytes_get_block(in, data, size);
+    return (struct bytes){data, data + size, in->failed};
+}
+
+/* Starts on a column's payload, and reads its dictionary if it has one. */
+static struct bytes open_payload(struct vector *vector, const struct frame_column *column)
+{
+    struct bytes in = {column->payload, column->payload + column->payload_size, false};
+
+    buffer_clear(&vector->strings);
+    buffer_clear(&vector->scratch);
+    vector->texts.count = 0;
+    if (column->type != VALUE_TEXT)
+        return in;
+
+    struct bytes strings = get_sized_block(&in, &vector->strings, FRAME_MAX_SIZE);
+    while (!strings.failed && strings.at < strings.end && vector->texts.count < FRAME_MAX_ROWS)
+        if (!ARRAY_PUSH(vector->texts, bytes_get_name(&strings)))
+            strings.failed = vector->strings.failed = true;
+    in.failed |= strings.failed || strings.at != strings.end || column->min < 0 ||
+                 (size_t)column->max >= vector->texts.count;
+    return in;
+}
+
+static void get_presence(struct bytes *in, struct vector *vector, size_t rows, size_t expected)
+{
+    size_t size = (rows + 7) / 8, found = 0;
+    uint8_t *bits = (uint8_t *)buffer_reserve(&vector->scratch, size);
+
+    if (bits)
+        bytes_get_block(in, bits, size);
+    for (size_t i = 0; bits && !in->failed && i < size; i++) {
+        /* Spreads eight bits over eight bytes. */
+        uint64_t eight = bits[i] * UINT64_C(0x0101010101010101) & UINT64_C(0x8040201008040201);
+
+        eight = (eight + UINT64_C(0x7f7f7f7f7f7f7f7f)) >> 7 & UINT64_C(0x0101010101010101);
+        memcpy(vector->present + 8 * i, &eight, sizeof eight);
+        found += eight * UINT64_C(0x0101010101010101) >> 56;
+    }
+    in->failed |= found != expected || (bits && rows % 8 && bits[size - 1] >> rows % 8);
+}
+
+VECTORIZED static void fill(int64_t *words, size_t count, int64_t word)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = word;
+}
+
+static void get_runs(struct bytes *in, struct vector *vector, const struct frame_column *column)
+{
+    struct bytes runs = get_sized_block(in, &vector->scratch, MAX_RUNS_SIZE);
+    size_t done = 0;
+
+    while (!runs.failed && runs.at < runs.end) {
+        uint64_t offset = bytes_get_unsigned(&runs, (uint64_t)column->max - (uint64_t)column->min);
+        size_t length = bytes_get_unsigned(&runs, column->present - done);
+
+        fill(vector->words + done, length, (int64_t)((uint64_t)column->min + offset));
+        done += length;
+    }
+    in->failed |= runs.failed || done != column->present;
+}
+
+VECTORIZED static void add_plane(uint64_t *restrict words, const uint8_t *plane, size_t count,
+                                 unsigned shift)
+{
+    uint64_t kept = shift ? UINT64_MAX : 0;
+
+    for (size_t i = 0; i < count; i++)
+        words[i] = (words[i] & kept) | (uint64_t)plane[i] << shift;
+}
+
+static void sum_deltas(uint64_t *words, size_t count, unsigned planes)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * planes), sum = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        sum += words[i];
+        words[i] = sum & mask;
+    }
+}
+
+/* Returns the largest offset. */
+VECTORIZED static uint64_t add_minimum(uint64_t *words, size_t count, uint64_t min)
+{
+    uint64_t largest = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        largest = words[i] > largest ? words[i] : largest;
+        words[i] += min;
+    }
+    return largest;
+}
+
+static void get_planes(struct bytes *in, struct vector *vector, const struct frame_column *column)
+{
+    uint64_t *words = (uint64_t *)vector->words;
+    size_t count = column->present;
+    uint8_t *plane = (uint8_t *)buffer_reserve(&vector->scratch, count);
+    unsigned planes = plane_count(column);
+
+    in->failed |= !plane || !planes;
+    for (unsigned i = 0; i < planes && !in->failed; i++) {
+        bytes_get_block(in, plane, count);
+        add_plane(words, plane, count, 8 * i);
+    }
+    if (in->failed)
+        return;
+    if (column->encoding == ENCODING_DELTAS)
+        sum_deltas(words, count, planes);
+    in->failed = add_minimum(words, count, (uint64_t)column->min) >
+                 (uint64_t)column->max - (uint64_t)column->min;
+}
+
+/* Moves the words from the front to their own rows. It has no branch to mispredict. */
+static void spread(struct vector *vector, size_t rows, size_t present)
+{
+    int64_t *restrict words = vector->words;
+    const uint8_t *restrict flags = vector->present;
+
+    words[present] = 0;
+    for (size_t row = rows; row--;) {
+        present -= flags[row];
+        words[row] = words[present] & -(int64_t)flags[row];
+    }
+}
+
+static bool get_payload(struct vector *vector, const struct frame_column *column, size_t rows)
+{
+    struct bytes in = open_payload(vector, column);
+
+    if (column->present < rows)
+        get_presence(&in, vector, rows, column->present);
+    else
+        memset(vector->present, 1, rows);
+    if (column->encoding == ENCODING_CONSTANT)
+        fill(vector->words, column->present, column->min);
+    else if (column->encoding == ENCODING_RUNS)
+        get_runs(&in, vector, column);
+    else
+        get_planes(&in, vector, column);
+    if (!in.failed && column->present < rows)
+        spread(vector, rows, column->present);
+    return !in.failed && in.at == in.end;
+}
+
+static int explain_failure(const struct vector *vector, const struct frame_column *column,
+                           struct error *err)
+{
+    if (vector->strings.failed || vector->scratch.failed)
+        return error_no_memory(err);
+    return error_set(err, "damaged frame: column %s cannot be decoded", column->name);
+}
+
+int decode_column(struct vector *vector, const struct frame_column *column, size_t rows,
+                  struct error *err)
+{
+    if (!make_room(vector, rows))
+        return error_no_memory(err);
+    vector->texts.count = 0;
+    vector->type = column ? column->type : VALUE_NULL;
+    if (vector->type == VALUE_NULL) {
+        memset(vector->words, 0, rows * sizeof *vector->words);
+        memset(vector->present, 0, rows);
+        return 0;
+    }
+    return get_payload(vector, column, rows) ? 0 : explain_failure(vector, column, err);
+}
+
+int decode_dictionary(struct vector *vector, const struct frame_column *column, struct error *err)
+{
+    return open_payload(vector, column).failed ? explain_failure(vector, column, err) : 0;
+}
+
+void vector_free(struct vector *vector)
+{
+    free(vector->words);
+    free(vector->texts.items);
+    buffer_free(&vector->strings);
+    buffer_free(&vector->scratch);
+    *vector = (struct vector){0};
+}

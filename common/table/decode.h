@@ -1,0 +1,33 @@
+/* Decodes one column of a frame, which anyone may have written. encode.c is its mirror. */
+#pragma once
+
+#include "common/table/frame.h"
+
+/* A decoded column. Start with it zeroed; decoding into it again reuses its memory. */
+struct vector {
+    enum value_type type;
+    int64_t *words;            /* one for each row, and 0 in a NULL's; for text, dictionary codes */
+    uint8_t *present;          /* 0 or 1 for each row */
+    ARRAY(const char *) texts; /* the dictionary */
+    size_t capacity;
+    struct buffer strings, scratch;
+};
+
+/* A missing `column` decodes as NULLs. */
+int decode_column(struct vector *vector, const struct frame_column *column, size_t rows,
+                  struct error *err);
+/* Fills in only `texts`. */
+int decode_dictionary(struct vector *vector, const struct frame_column *column, struct error *err);
+void vector_free(struct vector *vector);
+
+/* Text is valid until the vector changes. */
+static inline struct value vector_value(const struct vector *vector, size_t row)
+{
+    if (!vector->present[row])
+        return value_null();
+    if (vector->type == VALUE_TEXT)
+        return value_text(vector->texts.items[vector->words[row]]);
+    if (vector->type == VALUE_REAL)
+        return value_real(word_to_real(vector->words[row]));
+    return (struct value){.type = vector->type, .integer = vector->words[row]};
+}

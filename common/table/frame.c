@@ -1,0 +1,224 @@
+#include "common/table/frame.h"
+
+#include "common/base/file.h"
+#include "common/table/bytes.h"
+
+#include <strings.h>
+#include <xxhash.h>
+
+enum { SIZE_AT = 4, CHECKSUM_AT = 8, CHECKED_FROM = 16, TYPE_BITS = 3 };
+
+static int damaged(struct error *err, const char *why)
+{
+    return error_set(err, "damaged frame: %s", why);
+}
+
+int frame_measure(const void *bytes, size_t available, size_t *size, struct error *err)
+{
+    const uint8_t *prefix = bytes;
+    uint32_t stated;
+
+    *size = 0;
+    if (available < FRAME_PREFIX_SIZE)
+        return 0;
+    if (memcmp(prefix, FRAME_MAGIC, FRAME_MAGIC_SIZE) != 0)
+        return damaged(err, "wrong magic number");
+    if (prefix[FRAME_MAGIC_SIZE] != FRAME_VERSION)
+        return error_set(err, "a frame has format version %d, and this release reads version %d",
+                         prefix[FRAME_MAGIC_SIZE], FRAME_VERSION);
+    memcpy(&stated, prefix + SIZE_AT, sizeof stated);
+    if (stated < CHECKED_FROM || stated > FRAME_MAX_SIZE)
+        return damaged(err, "impossible size");
+    *size = stated;
+    return 0;
+}
+
+static void parse_column(struct bytes *in, size_t rows, struct frame_column *column)
+{
+    *column = (struct frame_column){.name = bytes_get_name(in)};
+
+    uint64_t form = bytes_get_unsigned(in, ENCODING_DELTAS << TYPE_BITS | VALUE_TIMESTAMP);
+    column->type = form & ((1 << TYPE_BITS) - 1);
+    column->encoding = form >> TYPE_BITS;
+    in->failed |= column->type > VALUE_TIMESTAMP;
+    if (column->type != VALUE_NULL) {
+        column->present = rows - bytes_get_unsigned(in, rows - 1);
+        column->min = bytes_get_signed(in);
+        uint64_t range = bytes_get_unsigned(in, (uint64_t)INT64_MAX - (uint64_t)column->min);
+        column->max = (int64_t)((uint64_t)column->min + range);
+        column->payload_size = bytes_get_unsigned(in, FRAME_MAX_SIZE);
+    }
+    column->payload = bytes_take(in, column->payload_size);
+}
+
+/* Copies `size` bytes whose checksum is known to be right. */
+static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
+{
+    struct bytes in = {bytes + CHECKED_FROM, bytes + size, false};
+    size_t count = bytes_get_unsigned(&in, FRAME_MAX_COLUMNS);
+    size_t skipped = (size_t)(in.at - bytes);
+    struct frame *frame = malloc(sizeof *frame + count * sizeof *frame->columns + size);
+
+    if (!frame) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *frame = (struct frame){.references = 1, .column_count = count, .size = size};
+    frame->bytes = memcpy(frame->columns + count, bytes, size);
+    in.at = frame->bytes + skipped;
+    in.end = frame->bytes + size;
+    frame->rows = bytes_get_unsigned(&in, FRAME_MAX_ROWS);
+    frame->label.table = bytes_get_name(&in);
+    frame->label.origin = bytes_get_unsigned(&in, UINT64_MAX);
+    frame->label.sequence = bytes_get_unsigned(&in, INT64_MAX);
+    for (size_t i = 0; i < count; i++) {
+        parse_column(&in, frame->rows, &frame->columns[i]);
+        in.failed |= frame->columns[i].present > frame->rows;
+    }
+    if (in.failed || in.at != in.end) {
+        damaged(err, "bad header");
+        free(frame);
+        return NULL;
+    }
+    return frame;
+}
+
+static uint64_t checksum(const void *bytes, size_t size)
+{
+    return XXH3_64bits((const uint8_t *)bytes + CHECKED_FROM, size - CHECKED_FROM);
+}
+
+static int verify(const uint8_t *bytes, size_t available, size_t *size, struct error *err)
+{
+    uint64_t stated;
+
+    if (frame_measure(bytes, available, size, err) < 0)
+        return -1;
+    if (!*size || *size > available)
+        return damaged(err, "cut short");
+    memcpy(&stated, bytes + CHECKSUM_AT, sizeof stated);
+    return stated == checksum(bytes, *size) ? 0 : damaged(err, "wrong checksum");
+}
+
+struct frame *frame_parse(const void *bytes, size_t available, struct error *err)
+{
+    size_t size;
+
+    return verify(bytes, available, &size, err) < 0 ? NULL : adopt(bytes, size, err);
+}
+
+int frame_parse_all(const void *bytes, size_t size, frame_list *frames, struct error *err)
+{
+    for (size_t at = 0; at < size; at += frames->items[frames->count - 1]->size)
+        if (frame_list_add(frames, frame_parse((const char *)bytes + at, size - at, err), err) < 0)
+            return -1;
+    return 0;
+}
+
+struct frame *frame_read(int fd, int64_t offset, size_t size, struct error *err)
+{
+    void *bytes = malloc(size);
+    struct frame *frame = NULL;
+
+    if (!bytes)
+        error_no_memory(err);
+    else if (file_read_at(fd, bytes, size, offset, err) == 0)
+        frame = frame_parse(bytes, size, err);
+    free(bytes);
+    return frame;
+}
+
+struct frame *frame_share(struct frame *frame)
+{
+    atomic_fetch_add_explicit(&frame->references, 1, memory_order_relaxed);
+    return frame;
+}
+
+void frame_release(struct frame *frame)
+{
+    if (frame && atomic_fetch_sub(&frame->references, 1) == 1)
+        free(frame);
+}
+
+int frame_list_add(frame_list *frames, struct frame *frame, struct error *err)
+{
+    if (!frame)
+        return -1;
+    if (ARRAY_PUSH(*frames, frame))
+        return 0;
+    frame_release(frame);
+    return error_no_memory(err);
+}
+
+void frame_list_append_bytes(const frame_list *frames, struct buffer *out)
+{
+    for (size_t i = 0; i < frames->count; i++)
+        buffer_append(out, frames->items[i]->bytes, frames->items[i]->size);
+}
+
+void frame_list_clear(frame_list *frames)
+{
+    while (frames->count)
+        frame_release(frames->items[--frames->count]);
+}
+
+void frame_list_free(frame_list *frames)
+{
+    frame_list_clear(frames);
+    free(frames->items);
+    *frames = (frame_list){0};
+}
+
+const struct frame_column *frame_find_column(const struct frame *frame, const char *name)
+{
+    for (size_t i = 0; i < frame->column_count; i++)
+        if (!strcasecmp(frame->columns[i].name, name))
+            return &frame->columns[i];
+    return NULL;
+}
+
+void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size_t column_count)
+{
+    char prefix[CHECKED_FROM] = FRAME_MAGIC;
+
+    prefix[FRAME_MAGIC_SIZE] = FRAME_VERSION;
+    buffer_clear(out);
+    buffer_append(out, prefix, sizeof prefix);
+    bytes_put_unsigned(out, column_count);
+    bytes_put_unsigned(out, rows);
+    bytes_put_name(out, label.table);
+    bytes_put_unsigned(out, label.origin);
+    bytes_put_unsigned(out, label.sequence);
+}
+
+void frame_put_column(struct buffer *out, size_t rows, const char *name,
+                      const struct frame_column *column)
+{
+    bytes_put_name(out, name);
+    if (!column || !column->present) {
+        bytes_put_unsigned(out, VALUE_NULL);
+        return;
+    }
+    bytes_put_unsigned(out, column->encoding << TYPE_BITS | column->type);
+    bytes_put_unsigned(out, rows - column->present);
+    bytes_put_signed(out, column->min);
+    bytes_put_unsigned(out, (uint64_t)column->max - (uint64_t)column->min);
+    bytes_put_unsigned(out, column->payload_size);
+    buffer_append(out, column->payload, column->payload_size);
+}
+
+struct frame *frame_end(struct buffer *out, struct error *err)
+{
+    if (buffer_check(out, err) < 0)
+        return NULL;
+    if (out->size > FRAME_MAX_SIZE) {
+        error_set(err, "a batch of rows is larger than %zu MB", FRAME_MAX_SIZE >> 20);
+        return NULL;
+    }
+
+    uint32_t size = (uint32_t)out->size;
+    uint64_t sum = checksum(out->data, size);
+    memcpy(out->data + SIZE_AT, &size, sizeof size);
+    memcpy(out->data + CHECKSUM_AT, &sum, sizeof sum);
+    return adopt((const uint8_t *)out->data, size, err);
+}

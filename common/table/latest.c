@@ -1,0 +1,112 @@
+#include "common/table/latest.h"
+
+#include "common/table/builder.h"
+
+static int metadata_index(const struct latest *latest, enum metadata which)
+{
+    return table_find_column(latest->table, table_metadata_column(which)->name);
+}
+
+/* One allocation holds the values and their text. */
+static struct value *copy_row(const struct batch *batch, size_t row)
+{
+    size_t count = batch->slots.count, size = count * sizeof(struct value);
+
+    for (size_t i = 0; i < count; i++) {
+        struct value value = batch_value(batch, i, row);
+
+        size += value.type == VALUE_TEXT ? strlen(value.text) + 1 : 0;
+    }
+
+    struct value *values = size ? malloc(size) : NULL;
+    if (!values)
+        return NULL;
+    char *text = (char *)(values + count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = batch_value(batch, i, row);
+        if (values[i].type == VALUE_TEXT) {
+            char *end = stpcpy(text, values[i].text);
+
+            values[i].text = text;
+            text = end + 1;
+        }
+    }
+    return values;
+}
+
+static int add_row(struct latest *latest, const struct batch *batch, size_t row, int timestamp,
+                   struct buffer *key)
+{
+    buffer_clear(key);
+    for (size_t i = 0; i < batch->slots.count; i++)
+        if (latest->table->columns.items[i].key)
+            value_append_key(key, batch_value(batch, i, row));
+
+    struct value *values = key->failed ? NULL : copy_row(batch, row);
+    struct latest_row *kept =
+        values ? map_obtain(&latest->rows, buffer_text(key), key->size, sizeof *kept) : NULL;
+    if (!kept) {
+        free(values);
+        return -1;
+    }
+    if (kept->values && timestamp >= 0 &&
+        values[timestamp].integer < kept->values[timestamp].integer) {
+        free(values);
+        return 0;
+    }
+    free(kept->values);
+    kept->values = values;
+    return 0;
+}
+
+int latest_add(struct latest *latest, struct frame *frame, struct error *err)
+{
+    struct batch batch = {0};
+    struct buffer key = {0};
+    int timestamp = metadata_index(latest, METADATA_TIMESTAMP);
+    int status = batch_load(&batch, frame, latest->table, err);
+
+    if (status == 0)
+        status = batch_decode_all(&batch, err);
+    for (size_t row = 0; status == 0 && row < batch.rows; row++)
+        if (add_row(latest, &batch, row, timestamp, &key) < 0)
+            status = error_no_memory(err);
+    buffer_free(&key);
+    batch_free(&batch);
+    return status;
+}
+
+void latest_forget(struct latest *latest, enum metadata column, int64_t limit)
+{
+    int index = metadata_index(latest, column);
+
+    MAP_EACH (struct latest_row, row, &latest->rows) {
+        if (index >= 0 && row->values[index].integer < limit) {
+            free(row->values);
+            map_remove(&latest->rows, row);
+        }
+    }
+}
+
+int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err)
+{
+    struct frame_label label = {.table = latest->table->full_name};
+    struct builder builder = {0};
+    int status = builder_add_table(&builder, latest->table, true, err);
+
+    for (struct latest_row *row = map_first(&latest->rows); row && status == 0;) {
+        status = builder_add_row(&builder, row->values, err);
+        row = map_next(row);
+        if (status == 0 && (!row || builder_full(&builder)))
+            status = frame_list_add(out, builder_finish(&builder, label, COMPRESSION_NONE, err), err);
+    }
+    builder_free(&builder);
+    return status;
+}
+
+void latest_free(struct latest *latest)
+{
+    MAP_EACH (struct latest_row, row, &latest->rows)
+        free(row->values);
+    map_free(&latest->rows);
+}

@@ -1,0 +1,24 @@
+/* The newest row for each key of a table. Use it from one thread at a time. */
+#pragma once
+
+#include "common/base/map.h"
+#include "common/table/batch.h"
+
+/* Start with it zeroed but for `table`, which it borrows. */
+struct latest {
+    const struct table *table;
+    struct map rows;
+};
+
+/* The records of `rows`. */
+struct latest_row {
+    struct value *values; /* one for each column of the table */
+};
+
+/* A row replaces the one with its key unless its RgmaTimestamp is older. Where the table has no
+ * metadata, the later arrival wins. */
+int latest_add(struct latest *latest, struct frame *frame, struct error *err);
+/* Forgets the rows whose timestamp in this column is before `limit`, in microseconds. */
+void latest_forget(struct latest *latest, enum metadata column, int64_t limit);
+int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err);
+void latest_free(struct latest *latest);

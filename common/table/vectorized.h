@@ -1,0 +1,9 @@
+/* Marks a loop to be compiled for several instruction sets, of which the best is chosen at run
+ * time. On arm64, NEON is always there. */
+#pragma once
+
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORIZED
+#endif

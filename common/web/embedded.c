@@ -1,0 +1,33 @@
+#include "common/web/embedded.h"
+
+#include <string.h>
+
+static const char *type_of(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+
+    if (!strcmp(extension, ".js"))
+        return "text/javascript; charset=UTF-8";
+    return !strcmp(extension, ".css") ? "text/css; charset=UTF-8" : "text/html; charset=UTF-8";
+}
+
+void embedded_serve(const struct embedded_file *files, const char *name, struct http_reply *reply)
+{
+    while (files->name && strcmp(files->name, name) != 0)
+        files++;
+    if (!files->name) {
+        reply->status = 404;
+        return;
+    }
+    reply->type = type_of(name);
+    buffer_append(&reply->body, files->start, (size_t)(files->end - files->start));
+}
+
+void embedded_protect(struct http_reply *reply)
+{
+    http_add_header(reply, "Content-Security-Policy",
+                    "default-src 'self'; img-src data:; frame-ancestors 'none'");
+    http_add_header(reply, "Referrer-Policy", "no-referrer");
+    http_add_header(reply, "X-Content-Type-Options", "nosniff");
+    http_add_header(reply, "Cache-Control", "no-store");
+}

@@ -1,0 +1,25 @@
+# Finds the compiler and the libraries, and writes config.mk. The Makefile runs it when needed.
+AC_INIT([rgma], [0.1.0])
+AC_CONFIG_SRCDIR([grm/trace/include/grmtrace.h])
+m4_pattern_forbid([^PKG_[A-Z_]+$], [pkg-config is missing: run "make deps"])
+
+: "${CFLAGS=-O3 -g}"
+AC_PROG_CC
+PKG_PROG_PKG_CONFIG
+
+AC_DEFUN([RGMA_NEED], [PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([$$1_PKG_ERRORS; "make deps" installs what is missing])])])
+RGMA_NEED([CLIENT], [libcurl libxml-2.0 libzstd liblz4 libxxhash])
+RGMA_NEED([SERVER], [sqlite3 libmicrohttpd jansson])
+RGMA_NEED([OPENMPI], [ompi-c])
+
+# The preload links no MPI, and recognises the program's by this name.
+AC_MSG_CHECKING([the soname of Open MPI])
+OPENMPI_SONAME=$(objdump -p "$($PKG_CONFIG --variable=libdir ompi-c)/libmpi.so" |
+    sed -n 's/ *SONAME *//p')
+AS_IF([test -z "$OPENMPI_SONAME"], [AC_MSG_ERROR([Open MPI is not a shared library])])
+AC_MSG_RESULT([$OPENMPI_SONAME])
+AC_SUBST([OPENMPI_SONAME])
+
+AC_CONFIG_FILES([config.mk])
+AC_OUTPUT

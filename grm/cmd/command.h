@@ -1,0 +1,37 @@
+/* The subcommands of grm, and their options. */
+#pragma once
+
+#include "common/format/printer.h"
+
+#include <signal.h>
+
+enum { EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125 };
+
+struct options {
+    const char *output, *server;
+    const struct format *format; /* NULL if none was asked for */
+    int port;
+    bool view, follow;
+    char **operands; /* ends with NULL */
+};
+
+struct command {
+    const char *name, *synopsis, *help;
+    const char *letters; /* of the options that it takes, as options.c names them */
+    int operand_count;   /* 0 for a whole command line */
+    int (*run)(const struct options *options); /* returns the exit status */
+};
+
+extern const struct command run_command, sql_command, stream_command, view_command;
+
+/* `argv` starts with the subcommand's name. Exits after --help, or a mistake. */
+struct options options_read(const struct command *command, int argc, char **argv);
+
+/* Logs the failure if `status` is negative, and returns the exit status. */
+int command_finish(int status, const struct error *err);
+
+/* Prints the result of `sql` on the trace at `path`. */
+int sql_print(const char *path, const char *sql, const struct format *format, bool follow, struct error *err);
+
+/* The signals that ask a program to stop. Block them before any thread starts. */
+sigset_t stop_signals(void);

@@ -1,0 +1,118 @@
+#include "grm/cmd/helper.h"
+
+#include "common/base/file.h"
+#include "common/base/log.h"
+#include "common/base/random.h"
+#include "common/base/socket.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+enum { LISTENER_FD = 3 };
+
+static int spawn_detached(struct helper *helper, char **argv, int listener, int lifeline)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t blocked;
+
+    /* A scheduler's signals are meant for the job, whose last events are still to come. */
+    sigfillset(&blocked);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, lifeline, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, listener, LISTENER_FD);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, LISTENER_FD + 1);
+
+    int cause = posix_spawn(&helper->pid, argv[0], &actions, &attributes, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+/* argv[0] is a path within the installation. Takes over `listener`. */
+static int start(struct helper *helper, char **argv, int listener, struct error *err)
+{
+    char path[PATH_MAX];
+    int ends[2], status = file_installed(path, argv[0], err);
+
+    if (status == 0 && pipe2(ends, O_CLOEXEC) < 0)
+        status = error_system(err, "cannot make a pipe");
+    if (status == 0) {
+        argv[0] = path;
+        if ((errno = spawn_detached(helper, argv, listener, ends[0])))
+            status = error_system(err, "cannot start %s", path);
+        argv[0] = NULL;
+        helper->lifeline = ends[1];
+        close(ends[0]);
+    }
+    close(listener);
+    return status;
+}
+
+/* The socket's file is removed at once, so that no kill can leave it behind. It can still be
+ * reached through a descriptor of ours in /proc, and by this user alone. */
+static int listen_namelessly(char *url, size_t url_size, struct error *err)
+{
+    char token[RANDOM_TOKEN_SIZE], name[100], self[32] = "";
+    int folder = open(file_temporary_folder(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+    random_token(token);
+    snprintf(name, sizeof name, "/proc/self/fd/%d/.grm-%s", folder, token);
+
+    int listener = folder < 0 ? -1 : socket_listen(name, SOCK_STREAM);
+    int handle = listener < 0 ? -1 : open(name, O_PATH | O_CLOEXEC);
+    if (handle < 0 || readlink("/proc/self", self, sizeof self - 1) < 0) {
+        error_system(err, "cannot make a socket in %s", file_temporary_folder());
+        file_close(listener);
+        listener = -1;
+    }
+    unlink(name);
+    file_close(folder);
+    snprintf(url, url_size, "unix:/proc/%s/fd/%d", self, handle);
+    return listener;
+}
+
+/* It keeps the newest 64 MB of events for history queries, nearly all of that on disk, so that a
+ * job's length costs no memory. */
+int helper_start_server(struct helper *server, struct error *err)
+{
+    char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory", "4", NULL};
+    int listener = listen_namelessly(server->address, sizeof server->address, err);
+
+    return listener < 0 ? -1 : start(server, argv, listener, err);
+}
+
+int helper_start_monitor(struct helper *monitor, const char *url, const char *job, struct error *err)
+{
+    char *argv[] = {"libexec/grm-monitor", (char *)url, (char *)job, NULL};
+    char token[RANDOM_TOKEN_SIZE];
+
+    random_token(token);
+    snprintf(monitor->address, sizeof monitor->address, "@grm-%s", token);
+
+    int listener = socket_listen(monitor->address, SOCK_SEQPACKET);
+    return listener < 0 ? error_system(err, "cannot make the monitor's socket") : start(monitor, argv, listener, err);
+}
+
+void helper_stop(struct helper *helper, const char *role)
+{
+    int status = 0;
+
+    if (!helper->pid)
+        return;
+    close(helper->lifeline);
+    kill(helper->pid, SIGCONT); /* or one that was stopped would be waited for for ever */
+    waitpid(helper->pid, &status, 0);
+    if (WIFSIGNALED(status))
+        log_line("warning: the %s was killed (%s), so the trace lacks what came later", role,
+                 strsignal(WTERMSIG(status)));
+    helper->pid = 0;
+}

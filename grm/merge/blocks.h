@@ -1,0 +1,40 @@
+/* Pairs each thread's begin and end events into blocks, and sees who waited in a collective. */
+#pragma once
+
+#include "grm/merge/merge.h"
+
+struct block {
+    const struct trace_thread *thread;
+    const struct name *name, *site;
+    int64_t rank, depth, start, end;
+    int64_t inner;   /* time in the blocks inside it */
+    int64_t outside; /* of folded polls: time that the program spent between them */
+    int64_t calls;
+    bool open; /* it never ended */
+    struct {
+        int64_t number; /* NONE in any other block */
+        int64_t comm, root, bytes, wait;
+        struct gathering *gathering;
+    } collective;
+};
+
+typedef ARRAY(struct block) block_stack;
+
+/* Start with it zeroed but for the first three. */
+struct blocks {
+    struct trace *trace;
+    bool (*emit)(void *context, const struct block *block); /* false if memory ran out; may be NULL */
+    void *context;
+    ARRAY(block_stack) stacks; /* the open blocks, by thread index */
+    struct map gatherings;
+    size_t stray_ends;
+};
+
+/* These two return false if memory ran out. */
+bool blocks_add(struct blocks *blocks, const struct event *event);
+/* Ends one of the blocks that are open when the trace ends. Sets *ended once there is none. */
+bool blocks_finish_one(struct blocks *blocks, bool *ended);
+void blocks_free(struct blocks *blocks);
+
+/* NULL outside any block. */
+const struct block *blocks_innermost(const struct blocks *blocks, const struct trace_thread *thread);

@@ -1,0 +1,41 @@
+/* Pairs sends with receives.
+ *
+ * On one channel, the Nth send belongs to the Nth receive in the order that the receives were
+ * posted, not completed. So a completed receive is held back while an earlier post is pending that
+ * could have taken a message from its channel. After a process has lost events, the counting is
+ * off, and its messages stay unmatched. */
+#pragma once
+
+#include "grm/merge/merge.h"
+
+/* One side of a message. `process` is NULL if that side is missing. */
+struct message_end {
+    const struct trace_process *process;
+    int64_t time, bytes;
+    int64_t waiting_since; /* of a receive: when the call that completed it began, or NONE */
+};
+
+struct message {
+    struct channel channel;
+    struct message_end send, receive;
+};
+
+/* Start with it zeroed but for the first two. */
+struct messages {
+    bool (*emit)(void *context, const struct message *message); /* false if memory ran out */
+    void *context;
+    struct map lines;                  /* by channel */
+    struct map posts;                  /* those pending, by process and request */
+    ARRAY(struct receiver *) receivers; /* by process index */
+    uint64_t post_count;
+    bool failed;
+};
+
+/* These two return false if memory ran out. `call_start` is that of the event's block, or NONE. */
+bool messages_add(struct messages *messages, const struct event *event, int64_t call_start);
+/* Gives out one more of the messages that are left when the trace ends. Sets *ended after the last. */
+bool messages_finish_one(struct messages *messages, bool *ended);
+void messages_free(struct messages *messages);
+
+/* How long the completing call had waited when the message was sent; NONE if that is unknown. */
+int64_t message_wait(const struct message *message);

@@ -1,0 +1,50 @@
+#include "grm/merge/replay.h"
+
+void replay_init(struct replay *replay, struct trace *trace, struct replay_listener listener)
+{
+    *replay = (struct replay){
+        .listener = listener,
+        .merge = {.trace = trace},
+        .blocks = {.trace = trace, .emit = listener.block, .context = listener.context},
+        .messages = {.emit = listener.message, .context = listener.context},
+    };
+}
+
+void replay_free(struct replay *replay)
+{
+    merge_free(&replay->merge);
+    blocks_free(&replay->blocks);
+    messages_free(&replay->messages);
+}
+
+static bool play(struct replay *replay, const struct event *event)
+{
+    const struct replay_listener *listener = &replay->listener;
+
+    if (listener->event && !listener->event(listener->context, event))
+        return false;
+    if ((listener->block || listener->message) && !blocks_add(&replay->blocks, event))
+        return false;
+    if (!listener->message)
+        return true;
+
+    const struct block *call = blocks_innermost(&replay->blocks, event->thread);
+    return messages_add(&replay->messages, event, call ? call->start : NONE);
+}
+
+int replay_step(struct replay *replay, struct error *err)
+{
+    struct event event;
+    int status = merge_next(&replay->merge, &event, err);
+    bool enough_memory;
+
+    if (status > 0)
+        enough_memory = play(replay, &event);
+    else if (status < 0 || !replay->merge.trace->finished || replay->ended)
+        return status;
+    else if (!replay->blocks_ended)
+        enough_memory = blocks_finish_one(&replay->blocks, &replay->blocks_ended);
+    else
+        enough_memory = messages_finish_one(&replay->messages, &replay->ended);
+    return enough_memory ? 1 : error_no_memory(err);
+}

@@ -1,0 +1,30 @@
+/* Plays a trace from its start, and gives out its events, blocks and messages. Every view and
+ * every query of those goes through here. */
+#pragma once
+
+#include "grm/merge/blocks.h"
+#include "grm/merge/messages.h"
+
+/* Each may be NULL, and returns false if memory ran out. A block comes when it ends, and a message
+ * once both its ends are known. */
+struct replay_listener {
+    void *context;
+    bool (*event)(void *context, const struct event *event);
+    bool (*block)(void *context, const struct block *block);
+    bool (*message)(void *context, const struct message *message);
+};
+
+struct replay {
+    struct replay_listener listener;
+    struct merge merge;
+    struct blocks blocks;
+    struct messages messages;
+    bool blocks_ended, ended;
+};
+
+/* Borrows `trace`. */
+void replay_init(struct replay *replay, struct trace *trace, struct replay_listener listener);
+void replay_free(struct replay *replay);
+
+/* Takes one small step. Returns 1; 0 at the end, or until the trace is refreshed; or -1. */
+int replay_step(struct replay *replay, struct error *err);

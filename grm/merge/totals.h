@@ -1,0 +1,20 @@
+/* The counts that grm run prints at the end of a job. */
+#pragma once
+
+#include "common/table/latest.h"
+
+struct totals {
+    size_t processes, events, lost, unmatched;
+};
+
+/* Gathers them while a trace is written, without decoding an event. Start with it zeroed. */
+struct tally {
+    struct latest processes;
+    size_t events;
+    size_t unwritten_events;
+};
+
+int tally_add(struct tally *tally, struct frame *frame, bool written, struct error *err);
+/* Reads the trace at `path` only if something was lost or is unmatched. */
+int tally_total(const struct tally *tally, const char *path, struct totals *totals, struct error *err);
+void tally_free(struct tally *tally);

@@ -1,0 +1,81 @@
+/* A trace file, open for reading: where its frames are, and what is known of its processes.
+ * It may still be growing. Use it, and all that reads it, from one thread at a time. */
+#pragma once
+
+#include "common/base/clock.h"
+#include "common/table/latest.h"
+#include "grm/merge/frame_reader.h"
+#include "grm/tables/tables.h"
+
+/* Stands for NULL in the merge's integers. */
+#define NONE INT64_MIN
+
+static inline struct value value_unless_none(int64_t integer)
+{
+    return integer == NONE ? value_null() : value_integer(integer);
+}
+
+static inline int64_t integer_or_none(struct value value)
+{
+    return value.type == VALUE_INTEGER ? value.integer : NONE;
+}
+
+/* Each distinct text is held once, for as long as the trace is open. */
+struct name {
+    size_t index; /* in trace->names */
+    char text[];
+};
+
+struct trace_process {
+    size_t index; /* in trace->processes */
+    int64_t number, world, rank, pid, start, end;
+    const struct name *host, *program, *status;
+};
+
+struct frame_place {
+    int64_t offset;
+    int64_t first_time; /* in a frame of Event */
+    uint32_t size;
+};
+
+struct trace {
+    const char *path;
+    void (*warn)(const char *warning);
+    bool finished;     /* nothing more will be written */
+    bool job_ended;    /* and the writer got to say so */
+    int64_t watermark; /* no event still to come is earlier */
+    int64_t last_news;
+    size_t event_count;
+    const struct name *job;
+    ARRAY(struct frame_place) places[PUBLISHED_TABLE_COUNT];
+    struct latest latest[PUBLISHED_TABLE_COUNT]; /* of the tables that have a key */
+    struct map processes, names;                 /* in order of index */
+    struct frame_reader reader;
+    struct batch batch;
+    struct map warnings;
+};
+
+/* Reads all that is there so far. Borrows `path`. `warn` hears of what the trace lacks, once each. */
+struct trace *trace_open(const char *path, void (*warn)(const char *warning), struct error *err);
+void trace_close(struct trace *trace); /* accepts NULL */
+/* How often to look for more. Shared file systems tell nobody of a change. */
+#define TRACE_POLL (10 * MILLISECOND)
+
+/* Reads what has been appended since. */
+int trace_refresh(struct trace *trace, struct error *err);
+/* The same, after a pause of TRACE_POLL. */
+int trace_wait(struct trace *trace, struct error *err);
+
+void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
+/* Turns a failure into a warning if a frame was at fault. Otherwise it returns -1. */
+int trace_pass_over(struct trace *trace, const struct error *failure);
+
+struct frame *trace_read_frame(const struct trace *trace, struct frame_place place, struct error *err);
+/* These two return NULL if memory ran out. A process that has no row yet gets NULLs. */
+const struct name *trace_name(struct trace *trace, const char *text);
+struct trace_process *trace_process(struct trace *trace, int64_t number);
+
+static inline struct value value_of_name(const struct name *name)
+{
+    return value_text(name ? name->text : NULL);
+}

@@ -1,0 +1,150 @@
+/* The rows that each kind of record makes. These run for every event, so they are inline in
+ * thread.c, their only user. */
+#pragma once
+
+#include "common/base/clock.h"
+#include "grm/monitor/thread.h"
+
+/* A longer pause between two failed polls is computation, and is left out of their blocks. */
+#define POLL_GAP (10 * MICROSECOND)
+
+enum { MAX_DEPTH = 1 << 16 };
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE int64_t thread_convert(struct thread *thread, uint64_t ticks)
+{
+    if (__builtin_expect(!stretch_holds(&thread->stretch, ticks), 0))
+        thread->stretch =
+            timebase_find(thread->process->timebase, thread->process->fixed.uses_counter, ticks);
+    return stretch_convert(&thread->stretch, ticks);
+}
+
+/* A thread's time never runs backwards. */
+INLINE void thread_advance(struct thread *thread, int64_t time)
+{
+    thread->time = MAX(thread->time, time);
+}
+
+INLINE struct point point_numbered(const struct process *process, uint32_t number)
+{
+    return number < process->points.count ? process->points.items[number] : (struct point){0};
+}
+
+INLINE struct point innermost(const struct thread *thread)
+{
+    return thread->stack.count && !thread->too_deep ? thread->stack.items[thread->stack.count - 1].point
+                                                    : (struct point){0};
+}
+
+INLINE size_t add_row(struct output *output, const struct thread *thread, enum event_kind kind,
+                      struct point point)
+{
+    size_t row = output->events->rows++;
+
+    output_put(output, Event_TimeNs, row, thread->time);
+    output_put_label(output, Event_Kind, row, output->kinds[kind]);
+    output_put_label(output, Event_Name, row, point.name);
+    output_put_label(output, Event_Site, row, point.site);
+    return row;
+}
+
+INLINE void put_real(struct output *output, size_t row, double real)
+{
+    if (!__builtin_isnan(real))
+        output_put(output, Event_Value, row, word_from_real(real));
+}
+
+INLINE size_t add_begin(struct output *output, struct thread *thread, struct point point)
+{
+    if (thread->too_deep || thread->stack.count == MAX_DEPTH ||
+        !ARRAY_PUSH(thread->stack, (struct open_block){point, thread->time}))
+        thread->too_deep++;
+    return add_row(output, thread, EVENT_BEGIN, point);
+}
+
+INLINE size_t add_end(struct output *output, struct thread *thread)
+{
+    size_t row = add_row(output, thread, EVENT_END, innermost(thread));
+
+    if (thread->too_deep)
+        thread->too_deep--;
+    else if (thread->stack.count)
+        thread->stack.count--;
+    return row;
+}
+
+static inline void end_polls(struct output *output, struct thread *thread)
+{
+    thread_advance(thread, thread->polls.end);
+
+    size_t row = add_end(output, thread);
+    put_real(output, row, (double)thread->polls.count);
+    if (thread->polls.outside)
+        output_put(output, Event_OutsideNs, row, thread->polls.outside);
+    thread->polls.count = 0;
+}
+
+INLINE void add_poll(struct output *output, struct thread *thread, struct record record)
+{
+    int64_t end = thread_convert(thread, record.ticks);
+    int64_t start = end - stretch_scale(&thread->stretch, (uint32_t)record.small);
+
+    if (thread->polls.count && start - thread->polls.end > POLL_GAP)
+        end_polls(output, thread);
+    if (thread->polls.count++) {
+        thread->polls.outside += MAX(start - thread->polls.end, 0);
+    } else {
+        thread_advance(thread, thread_convert(thread, record.ticks - (uint32_t)record.small));
+        add_begin(output, thread, point_numbered(thread->process, record.what >> RECORD_POINT_SHIFT));
+        thread->polls.outside = 0;
+    }
+    thread->polls.end = end;
+}
+
+INLINE void put_envelope(struct output *output, size_t row, const struct message_record *message)
+{
+    if (message->record.small != RECORD_NONE)
+        output_put(output, Event_Peer, row, message->record.small);
+    if (message->tag != RECORD_NONE)
+        output_put(output, Event_Tag, row, message->tag);
+    output_put(output, Event_Comm, row, message->comm);
+    if (message->bytes >= 0)
+        output_put(output, Event_Bytes, row, message->bytes);
+    if (message->request >= 0)
+        output_put(output, Event_Request, row, message->request);
+}
+
+INLINE void keep_balance(struct process *process, enum event_kind kind, const struct message_record *message)
+{
+    int32_t peer = message->record.small, own = process->rank;
+
+    if (kind == EVENT_SEND)
+        process->balance += channel_weight((struct channel){process->world, message->comm, own, peer, message->tag});
+    else if (kind == EVENT_RECEIVE)
+        process->balance -= channel_weight((struct channel){process->world, message->comm, peer, own, message->tag});
+}
+
+/* A message's row has the name of the block that it is in. */
+INLINE void add_message(struct output *output, struct thread *thread, enum event_kind kind,
+                        struct point point, const struct message_record *message)
+{
+    if (message->record.what & RECORD_OPENS)
+        add_begin(output, thread, point);
+
+    struct point block = innermost(thread);
+    put_envelope(output,
+                 add_row(output, thread, kind, (struct point){block.name, point.site ? point.site : block.site}),
+                 message);
+    keep_balance(thread->process, kind, message);
+    if (message->record.what & RECORD_CLOSES)
+        add_end(output, thread);
+}
+
+/* Which blocks were open is no longer known. */
+static inline void add_loss(struct output *output, struct thread *thread, uint64_t count)
+{
+    put_real(output, add_row(output, thread, EVENT_LOST, (struct point){0}), (double)count);
+    thread->process->lost += count;
+    thread->stack.count = thread->too_deep = 0;
+}

@@ -1,0 +1,87 @@
+/* Sends and receives as the trace records them, and those that are still under way. */
+#pragma once
+
+#include "grm/mpi/group.h"
+
+/* A posted receive, or a persistent request. Sends need no following up: MPI never cancels one. */
+struct transfer {
+    struct group *group; /* NULL if there is nothing to record */
+    struct envelope envelope;
+    bool persistent, sends, active;
+};
+
+static inline struct transfer transfer_send(int count, MPI_Datatype type, int dest, int tag,
+                                            MPI_Comm comm)
+{
+    struct group *group = group_of(comm);
+    int32_t peer = group_peer(group, dest);
+
+    if (peer == RECORD_NONE || tag < 0)
+        return (struct transfer){0};
+    return (struct transfer){group, {peer, tag, group->id, size_of(count, type), -1}, .sends = true};
+}
+
+static inline struct transfer transfer_receive(int source, int tag, MPI_Comm comm)
+{
+    struct group *group = group_of(comm);
+    int32_t peer = group_peer(group, source);
+
+    if (!group || (peer == RECORD_NONE && source != MPI_ANY_SOURCE))
+        return (struct transfer){0};
+    return (struct transfer){
+        .group = group, .envelope = {peer, tag == MPI_ANY_TAG ? RECORD_NONE : tag, group->id, -1, -1}};
+}
+
+/* Records the send or the post, in a block that has begun. */
+static inline void transfer_start(const struct transfer *transfer, uint64_t ticks)
+{
+    if (transfer->group)
+        recorder_put_message(ticks, transfer->sends ? RECORD_SEND : RECORD_POST, transfer->envelope);
+}
+
+/* The same, as the beginning of the call's block. */
+static inline void transfer_begin(const struct transfer *transfer, enum call call)
+{
+    unsigned kind = transfer->sends ? RECORD_SEND : RECORD_POST;
+
+    if (transfer->group)
+        recorder_put_message(RECORDER_NOW, record_what(kind | RECORD_OPENS, call_points[call]),
+                             transfer->envelope);
+    else
+        wrap_begin(call, RECORDER_NOW);
+}
+
+bool transfer_consumed_message(int error);
+
+/* Records how a receive ended. `flags` is 0, or RECORD_CLOSES to end the call's block too. */
+static inline void transfer_finish(const struct transfer *transfer, const MPI_Status *status,
+                                   int error, uint64_t ticks, unsigned flags)
+{
+    struct envelope envelope = transfer->envelope;
+    int cancelled = error != MPI_SUCCESS && !transfer_consumed_message(error);
+    MPI_Count bytes = 0;
+
+    if (!cancelled && envelope.request >= 0)
+        PMPI_Test_cancelled(status, &cancelled);
+
+    int32_t peer = cancelled ? RECORD_NONE : group_peer(transfer->group, status->MPI_SOURCE);
+    if (peer != RECORD_NONE) {
+        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+        envelope = (struct envelope){peer, status->MPI_TAG, envelope.comm, bytes, envelope.request};
+    }
+    recorder_put_message(ticks, (peer == RECORD_NONE ? RECORD_CANCEL : RECORD_RECEIVE) | flags, envelope);
+}
+
+/* Gives a receive the number that ties its post to its end. */
+void transfer_number(struct transfer *transfer);
+
+/* Transfers under way are found by their request or message. MPI may give out a handle again as
+ * soon as it is finished with, so take the transfer out before another thread can see that. */
+void transfer_keep(const void *handle, struct transfer transfer);
+struct transfer transfer_take(const void *handle);
+/* For a transfer that was taken: puts it back, or lets go of it. */
+void transfer_return(const void *handle, struct transfer transfer);
+void transfer_drop(struct transfer transfer);
+
+/* Handles are pointers in one MPI, and integers in another. */
+#define HANDLE(handle) ((const void *)(uintptr_t)(handle))

@@ -1,0 +1,194 @@
+#include "grm/prove/scene.h"
+
+#include "common/base/file.h"
+#include "common/base/log.h"
+#include "common/format/json.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define INDEX_SIZE_CAP ((int64_t)(2 * GIB))
+
+enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 200000, PICTURE_FIELDS = 8 };
+
+static struct lane_key lane_of(const struct block *block)
+{
+    return (struct lane_key){(int32_t)block->thread->process->index, (int32_t)block->thread->number,
+                             (int32_t)block->depth};
+}
+
+static struct item item_of(const struct block *block, int64_t end)
+{
+    return (struct item){.start = block->start,
+                         .length = end - block->start,
+                         .name = block->name ? (int64_t)block->name->index : -1,
+                         .amount = end - block->start - block->outside,
+                         .count = block->calls};
+}
+
+static bool add(struct scene *scene, struct lane_key key, struct item item)
+{
+    scene->edge = MAX(scene->edge, item_last(&item));
+    scene->failed = index_add(&scene->index, key, item, &scene->failure) < 0;
+    return !scene->failed;
+}
+
+static bool add_block(void *scene, const struct block *block)
+{
+    return add(scene, lane_of(block), item_of(block, block->end));
+}
+
+static bool add_message(void *scene, const struct message *message)
+{
+    const struct message_end *send = &message->send, *receive = &message->receive;
+
+    return !send->process || !receive->process ||
+           add(scene, (struct lane_key){(int32_t)send->process->index, (int32_t)receive->process->index, -1},
+               (struct item){.start = send->time, .length = receive->time - send->time, .amount = MAX(send->bytes, 0)});
+}
+
+static bool note_event(void *context, const struct event *event)
+{
+    struct scene *scene = context;
+
+    if (scene->origin == NONE)
+        scene->origin = event->time;
+    scene->edge = MAX(scene->edge, event->time);
+    return true;
+}
+
+int scene_open(struct scene *scene, const char *path, struct error *err)
+{
+    scene->origin = scene->edge = NONE;
+    index_init(&scene->index, scene->folder, INDEX_SIZE_CAP);
+    /* Compute nodes often have no home that can be written. */
+    if (file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) < 0 || access(scene->folder, W_OK) < 0)
+        snprintf(scene->folder, sizeof scene->folder, "%s", file_temporary_folder());
+    if (!(scene->trace = trace_open(path, log_warning, err)))
+        return -1;
+    replay_init(&scene->replay, scene->trace, (struct replay_listener){scene, note_event, add_block, add_message});
+    return 0;
+}
+
+void scene_free(struct scene *scene)
+{
+    replay_free(&scene->replay);
+    index_free(&scene->index);
+    trace_close(scene->trace);
+}
+
+void scene_advance(struct scene *scene)
+{
+    struct error err;
+    int status = scene->caught_up && trace_refresh(scene->trace, &err) < 0 ? -1 : 1;
+
+    for (int i = 0; status > 0 && i < STEPS_AT_A_TIME; i++)
+        status = replay_step(&scene->replay, &err);
+    scene->caught_up = status == 0;
+    if (status < 0 && !scene->failed)
+        scene->failure = err;
+    if ((scene->failed = status < 0))
+        log_line("the view stops here: %s", scene->failure.message);
+    if (scene->caught_up && scene->origin != NONE && !scene->trace->finished)
+        scene->edge = MAX(scene->edge, scene->trace->watermark);
+}
+
+static json_t *json_of_integer(int64_t integer)
+{
+    return integer == NONE ? json_null() : json_integer(integer);
+}
+
+static json_t *json_of_time(const struct scene *scene, int64_t time)
+{
+    return json_of_integer(time == NONE || scene->origin == NONE ? NONE : time - scene->origin);
+}
+
+static json_t *json_of_name(const struct name *name)
+{
+    return json_from_text(name ? name->text : NULL);
+}
+
+static json_t *describe_process(const struct scene *scene, const struct trace_process *process)
+{
+    return json_pack("{so so so so so so so so}", "world", json_of_integer(process->world), "rank",
+                     json_of_integer(process->rank), "pid", json_of_integer(process->pid), "host",
+                     json_of_name(process->host), "program", json_of_name(process->program), "status",
+                     json_of_name(process->status), "start", json_of_time(scene, process->start), "end",
+                     json_of_time(scene, process->end));
+}
+
+void scene_describe(const struct scene *scene, size_t first_name, struct buffer *out)
+{
+    const struct trace *trace = scene->trace;
+    const struct latest_row *job = map_first(&trace->latest[TABLE_Job].rows);
+    json_t *processes = json_array(), *names = json_array();
+
+    MAP_EACH (struct trace_process, process, &trace->processes)
+        out->failed |= json_array_append_new(processes, describe_process(scene, process)) < 0;
+    MAP_EACH (struct name, name, &trace->names)
+        out->failed |= name->index >= first_name && json_array_append_new(names, json_of_name(name)) < 0;
+    json_append(out,
+                json_pack("{so so so sI sb sb so so}", "command",
+                          json_from_text(job && job->values[Job_Command].type ? job->values[Job_Command].text : NULL), "edge",
+                          json_of_time(scene, scene->edge), "failure",
+                          json_from_text(scene->failed ? scene->failure.message : NULL), "events",
+                          (json_int_t)trace->event_count, "running", !trace->finished, "final",
+                          scene_is_final(scene), "processes", processes, "names", names),
+                0);
+}
+
+struct painter {
+    const struct scene *scene;
+    struct buffer *out;
+};
+
+static void put_item(const struct painter *painter, struct lane_key key, const struct item *item)
+{
+    double fields[PICTURE_FIELDS] = {key.process,          key.other,
+                                     key.depth,            (double)item->name,
+                                     (double)(item->start - painter->scene->origin),
+                                     (double)item->length, (double)item->amount,
+                                     (double)item->count};
+
+    buffer_append(painter->out, fields, sizeof fields);
+}
+
+static void put_indexed_item(void *context, const struct item *item)
+{
+    const struct painter *painter = context;
+
+    put_item(painter, painter->scene->index.keys.items[item->lane], item);
+}
+
+static void put_open_blocks(const struct painter *painter, int64_t to)
+{
+    const struct scene *scene = painter->scene;
+
+    for (size_t i = 0; i < scene->replay.blocks.stacks.count; i++) {
+        const block_stack *stack = &scene->replay.blocks.stacks.items[i];
+
+        for (size_t depth = 0; depth < stack->count && stack->items[depth].start <= to; depth++) {
+            const struct block *block = &stack->items[depth];
+            int64_t death = block->thread->process->end;
+            struct item item = item_of(block, death == NONE ? scene->edge : MIN(death, scene->edge));
+
+            put_item(painter, lane_of(block), &item);
+        }
+    }
+}
+
+int scene_picture(struct scene *scene, int64_t from, int64_t to, int64_t pixels, struct buffer *out,
+                  struct error *err)
+{
+    struct painter painter = {scene, out};
+
+    if (scene->origin == NONE)
+        return 0;
+
+    /* With very many lanes, each gets fewer cells than there are pixels. */
+    double cells = MIN((double)pixels / 2, MAX((double)MAX_PICTURE_CELLS / (double)(scene->index.keys.count + 1), 16));
+    int level = index_level_for(&scene->index, (double)(to - from) / cells);
+    put_open_blocks(&painter, scene->origin + to);
+    return index_visit(&scene->index, level, scene->origin + from, scene->origin + to, put_indexed_item,
+                       &painter, err);
+}

@@ -1,0 +1,64 @@
+/* The tables of the VDB grm, described once: grm.xml, the C enums and the definitions that trace
+ * readers use all come from here. docs/tables.md says what the columns mean.
+ * This file includes nothing, because grm.xml.in includes it. */
+#pragma once
+
+/* clang-format off */
+
+/* What producers publish, and traces hold. */
+#define PUBLISHED_TABLES(TABLE) \
+    TABLE(Job) TABLE(Process) TABLE(Clock) TABLE(State) TABLE(CommMember) TABLE(Event)
+
+/* What a trace's reader works out from Event. */
+#define DERIVED_TABLES(TABLE) TABLE(Block) TABLE(Message) TABLE(Collective)
+
+#define COLUMNS_Job(X, t) \
+    X(t, Job, TEXT, KEY) \
+    X(t, Command, TEXT) X(t, Host, TEXT) X(t, StartNs, BIGINT) X(t, EndNs, BIGINT) \
+    X(t, ExitStatus, INTEGER)
+
+#define COLUMNS_Process(X, t) \
+    X(t, Job, TEXT, KEY) \
+    X(t, Process, BIGINT, KEY) X(t, World, BIGINT) X(t, Rank, INTEGER) X(t, Host, TEXT) \
+    X(t, Pid, INTEGER) X(t, Program, TEXT) X(t, Status, TEXT) X(t, StartNs, BIGINT) \
+    X(t, EndNs, BIGINT) X(t, Lost, BIGINT) X(t, Balance, BIGINT)
+
+#define COLUMNS_Clock(X, t) \
+    X(t, Job, TEXT, KEY) \
+    X(t, Host, TEXT, KEY) X(t, WatermarkNs, BIGINT) X(t, OffsetNs, BIGINT)
+
+#define COLUMNS_State(X, t) \
+    X(t, Job, TEXT, KEY) \
+    X(t, Process, BIGINT, KEY) X(t, Rank, INTEGER) X(t, Thread, INTEGER, KEY) \
+    X(t, Name, TEXT) X(t, Site, TEXT) X(t, Depth, INTEGER) X(t, SinceNs, BIGINT)
+
+#define COLUMNS_CommMember(X, t) \
+    X(t, Job, TEXT) \
+    X(t, World, BIGINT) X(t, Comm, BIGINT) X(t, CommRank, INTEGER) X(t, Rank, INTEGER)
+
+#define COLUMNS_Event(X, t) \
+    X(t, Job, TEXT) \
+    X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Thread, INTEGER) X(t, TimeNs, BIGINT) \
+    X(t, Kind, TEXT) X(t, Name, TEXT) X(t, Site, TEXT) X(t, Peer, INTEGER) X(t, Tag, INTEGER) \
+    X(t, Comm, BIGINT) X(t, Bytes, BIGINT) X(t, Request, BIGINT) X(t, Value, DOUBLE) \
+    X(t, OutsideNs, BIGINT)
+
+#define COLUMNS_Block(X, t) \
+    X(t, Job, TEXT) \
+    X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Thread, INTEGER) X(t, Name, TEXT) \
+    X(t, Site, TEXT) X(t, Depth, INTEGER) X(t, StartNs, BIGINT) X(t, DurationNs, BIGINT) \
+    X(t, SelfNs, BIGINT) X(t, Open, INTEGER) X(t, Calls, BIGINT)
+
+#define COLUMNS_Message(X, t) \
+    X(t, Job, TEXT) \
+    X(t, Sender, INTEGER) X(t, Receiver, INTEGER) X(t, SenderProcess, BIGINT) \
+    X(t, ReceiverProcess, BIGINT) X(t, Tag, INTEGER) X(t, Comm, BIGINT) X(t, Bytes, BIGINT) \
+    X(t, SendNs, BIGINT) X(t, ReceiveNs, BIGINT) X(t, WaitNs, BIGINT) X(t, World, BIGINT)
+
+#define COLUMNS_Collective(X, t) \
+    X(t, Job, TEXT) \
+    X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Comm, BIGINT) X(t, Number, BIGINT) \
+    X(t, Name, TEXT) X(t, Root, INTEGER) X(t, Bytes, BIGINT) X(t, StartNs, BIGINT) \
+    X(t, DurationNs, BIGINT) X(t, WaitNs, BIGINT) X(t, World, BIGINT)
+
+/* clang-format on */

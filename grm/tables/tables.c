@@ -1,0 +1,36 @@
+#include "grm/tables/tables.h"
+
+#include <strings.h>
+
+const char *const event_kind_names[EVENT_KIND_COUNT] = {
+    "begin", "end", "send", "post", "receive", "cancel", "counter", "mark", "lost", "stall",
+};
+
+const char *const process_status_names[PROCESS_UNKNOWN + 1] = {"running", "exited", "died", "unknown"};
+
+#define TYPE_TEXT VALUE_TEXT
+#define TYPE_INTEGER VALUE_INTEGER
+#define TYPE_BIGINT VALUE_INTEGER
+#define TYPE_DOUBLE VALUE_REAL
+#define COLUMN(table, title, sql_type, ...) \
+    {.name = #title, .type = TYPE_##sql_type __VA_OPT__(, .key = true)},
+#define COLUMNS(name) \
+    static struct column name##_columns[] = {COLUMNS_##name(COLUMN, name)};
+PUBLISHED_TABLES(COLUMNS)
+DERIVED_TABLES(COLUMNS)
+
+#define TABLE(name) {#name, "grm." #name, {name##_columns, name##_COLUMNS, 0}},
+static const struct table tables[] = {PUBLISHED_TABLES(TABLE) DERIVED_TABLES(TABLE)};
+
+const struct table *grm_table(enum grm_table which)
+{
+    return &tables[which];
+}
+
+int grm_table_named(const char *name)
+{
+    for (int i = 0; i < TABLE_COUNT; i++)
+        if (!strcasecmp(name, tables[i].full_name) || !strcasecmp(name, tables[i].name))
+            return i;
+    return -1;
+}

@@ -1,0 +1,34 @@
+/* The client's side of a consumer. Use it from one thread at a time. */
+#pragma once
+
+#include "common/base/protocol.h"
+#include "common/table/frame.h"
+#include "librgma/connection.h"
+
+struct subscriber {
+    struct connection *connection;
+    int id;
+    int64_t cursor;
+    bool ended;
+};
+
+struct subscriber_query {
+    enum query_type type;
+    const char *const *selects; /* only a continuous query may have more than one */
+    size_t select_count;
+    int interval_seconds, timeout_seconds; /* 0 for none */
+};
+
+/* The query is running by the time that this returns. Free the subscriber even after a failure. */
+int subscriber_open(struct subscriber *subscriber, const char *url, struct subscriber_query query,
+                    struct error *err);
+void subscriber_free(struct subscriber *subscriber);
+
+/* Appends the next frames to the empty list `frames`, waiting up to `wait_ms` for a row. The first
+ * reply starts with a frame of no rows for each SELECT. *warning is NULL or lasts until the next
+ * call. After a temporary error, calling again loses and doubles nothing. */
+int subscriber_pop(struct subscriber *subscriber, int wait_ms, frame_list *frames,
+                   const char **warning, struct error *err);
+
+/* `operation` is "abort", "close" or "destroy". */
+int subscriber_end(struct subscriber *subscriber, const char *operation, struct error *err);

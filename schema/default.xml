@@ -1,0 +1,1 @@
+<vdb name="default"/>
