@@ -27,17 +27,13 @@ B := build$(if $(SANITIZE),/sanitized)
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
--include build/config.mk
+include build/config.mk
 endif
 build/config.mk: configure.ac config.mk.in
 	@mkdir -p build
 	@echo "  CONFIGURE"
 	@command -v autoconf >/dev/null || { echo 'autoconf is missing: run "make deps"'; false; }
 	@cd build && autoconf -o configure ../configure.ac && ./configure --quiet --srcdir=..
-# Without it make would go on after a failure to configure.
-ifeq ($(VERSION),)
-$(filter-out clean,$(or $(MAKECMDGOALS),all)): build/config.mk
-endif
 
 # `make V=1` shows the commands.
 SAY = @mkdir -p $(@D); $(if $(V),set -x;,echo "  $1 $@";)

@@ -1,14 +1,17 @@
 # Finds the compiler and the libraries, and writes config.mk. The Makefile runs it when needed.
 AC_INIT([rgma], [0.1.0])
 AC_CONFIG_SRCDIR([grm/trace/include/grmtrace.h])
-m4_pattern_forbid([^PKG_[A-Z_]+$], [pkg-config is missing: run "make deps"])
 
 : "${CFLAGS=-O3 -g}"
 AC_PROG_CC
-PKG_PROG_PKG_CONFIG
+AC_ARG_VAR([PKG_CONFIG], [the pkg-config program])
+: "${PKG_CONFIG=pkg-config}"
 
-AC_DEFUN([RGMA_NEED], [PKG_CHECK_MODULES([$1], [$2], [],
-    [AC_MSG_ERROR([$$1_PKG_ERRORS; "make deps" installs what is missing])])])
+AC_DEFUN([RGMA_NEED], [
+    AS_IF([! $PKG_CONFIG --exists --print-errors --short-errors $2],
+        [AC_MSG_ERROR(["make deps" installs what is missing])])
+    AC_SUBST([$1_CFLAGS], [$($PKG_CONFIG --cflags $2)])
+    AC_SUBST([$1_LIBS], [$($PKG_CONFIG --libs $2)])])
 RGMA_NEED([CLIENT], [libcurl libxml-2.0 libzstd liblz4 libxxhash])
 RGMA_NEED([SERVER], [sqlite3 libmicrohttpd jansson])
 RGMA_NEED([OPENMPI], [ompi-c])

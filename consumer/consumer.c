@@ -93,7 +93,8 @@ static void free_consumer(struct resource *resource)
     free(consumer);
 }
 
-static int start_query(struct consumer *consumer, struct consumer_request request, struct error *err)
+static int start_query(struct consumer *consumer, struct consumer_request request,
+                       struct error *err)
 {
     if (request.type != QUERY_CONTINUOUS) {
         if (request.select_count != 1)
@@ -106,7 +107,8 @@ static int start_query(struct consumer *consumer, struct consumer_request reques
     if (!(consumer->subscription = subscription_create(&consumer->mediator, err)))
         return -1;
     for (size_t i = 0; i < request.select_count; i++)
-        if (subscription_add(consumer->subscription, request.selects[i], &consumer->frames, err) < 0)
+        if (subscription_add(consumer->subscription, request.selects[i], &consumer->frames, err) <
+            0)
             return -1;
     return 0;
 }
@@ -115,9 +117,9 @@ int consumer_create(struct consumers *service, struct consumer_request request, 
 {
     struct consumer *consumer = malloc(sizeof *consumer);
     int64_t now = clock_monotonic();
-    int64_t since = request.interval >= 0               ? now - request.interval
+    int64_t since = request.interval >= 0              ? now - request.interval
                     : request.type == QUERY_CONTINUOUS ? now
-                                                        : INT64_MIN;
+                                                       : INT64_MIN;
 
     if (!consumer)
         return error_no_memory(err);

@@ -16,8 +16,8 @@ static int next_frame(struct cursor *cursor, struct frame **frame, struct error 
     struct history_cursor *self = (struct history_cursor *)cursor;
 
     for (; self->reader < self->snapshot->readers.count; self->reader++, self->position = NULL) {
-        int status = store_read_snapshot(self->snapshot->readers.items[self->reader], &self->position,
-                                         frame, err);
+        int status = store_read_snapshot(self->snapshot->readers.items[self->reader],
+                                         &self->position, frame, err);
         if (status)
             return status;
     }

@@ -54,7 +54,8 @@ static void open_feed(void *context, const struct registration *registration)
         *feed = (struct feed){.reader.inbox = &subscription->inbox, .filter = topic->filter};
         list_append(&subscription->feeds, &feed->link);
         subscription->feed_count++;
-        store_open_reader(producer_store(registration), &feed->reader, subscription->mediator->since);
+        store_open_reader(producer_store(registration), &feed->reader,
+                          subscription->mediator->since);
         if (feed->reader.incomplete)
             subscription->incomplete = true;
     } else {

@@ -133,7 +133,8 @@ static const char *header(struct connection *connection, const char *name)
 {
     struct curl_header *found;
 
-    return curl_easy_header(connection->curl, name, 0, CURLH_HEADER, -1, &found) ? NULL : found->value;
+    return curl_easy_header(connection->curl, name, 0, CURLH_HEADER, -1, &found) ? NULL
+                                                                                 : found->value;
 }
 
 static int read_reply(struct connection *connection, struct error *err)

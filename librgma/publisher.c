@@ -58,7 +58,8 @@ struct publisher *publisher_create(const char *url, bool history, bool latest, s
         error_no_memory(err);
         return NULL;
     }
-    *publisher = (struct publisher){.history = history, .latest = latest, .origin = random_number() | 1};
+    *publisher =
+        (struct publisher){.history = history, .latest = latest, .origin = random_number() | 1};
     if ((publisher->connection = connection_open(url, err)) && establish(publisher, err) == 0)
         return publisher;
     publisher_free(publisher);
@@ -99,7 +100,8 @@ struct connection *publisher_connection(struct publisher *publisher)
     return publisher->connection;
 }
 
-typedef int producer_call(struct publisher *publisher, const struct outlet *outlet, struct error *err);
+typedef int producer_call(struct publisher *publisher, const struct outlet *outlet,
+                          struct error *err);
 
 /* Makes the call, and once more on a new producer if the server does not know ours. */
 static int call_with_recovery(struct publisher *publisher, producer_call *call,

@@ -29,8 +29,8 @@ static int check_lengths(const struct column *column, struct batch *batch, size_
 
     for (size_t i = 0; vector && i < vector->texts.count; i++)
         if (text_length(vector->texts.items[i]) > (size_t)column->max_length)
-            return error_set(err, "column %s holds at most %d characters, not \"%.60s\"", column->name,
-                             column->max_length, vector->texts.items[i]);
+            return error_set(err, "column %s holds at most %d characters, not \"%.60s\"",
+                             column->name, column->max_length, vector->texts.items[i]);
     return vector ? 0 : -1;
 }
 
@@ -45,7 +45,8 @@ static int check_column(const struct column *column, struct batch *batch, size_t
     if (!present)
         return 0;
     if (column->narrow && (source->min < INT32_MIN || source->max > INT32_MAX))
-        return error_set(err, "column %s is an INTEGER of 32 bits, too small for %lld", column->name,
+        return error_set(err, "column %s is an INTEGER of 32 bits, too small for %lld",
+                         column->name,
                          (long long)(source->min < INT32_MIN ? source->min : source->max));
     return column->max_length ? check_lengths(column, batch, index, err) : 0;
 }

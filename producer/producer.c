@@ -127,7 +127,8 @@ static void leave(struct producer *producer)
 }
 
 static int set_up_table(struct producer *producer, struct declared_table *declared,
-                        const struct table *table, struct declaration declaration, struct error *err)
+                        const struct table *table, struct declaration declaration,
+                        struct error *err)
 {
     struct registration *registration = &declared->registration;
 
@@ -144,8 +145,8 @@ static int set_up_table(struct producer *producer, struct declared_table *declar
         return error_no_memory(err);
     if (sql_parse_where(token_at(declaration.predicate), table, &registration->where, err) < 0)
         return error_prefix(err, "in the predicate");
-    declared->store = store_create(&producer->service->storage, table, declaration.history_retention,
-                                   producer->latest, err);
+    declared->store = store_create(&producer->service->storage, table,
+                                   declaration.history_retention, producer->latest, err);
     return declared->store ? registry_add(producer->service->registry, registration, err) : -1;
 }
 
@@ -164,7 +165,9 @@ static int declare(struct producer *producer, struct declaration declaration, st
         bool same = declared->registration.history_retention == declaration.history_retention &&
                     declared->latest_retention == declaration.latest_retention;
 
-        return same ? 0 : error_set(err, "%s is declared already, with other periods", table->full_name);
+        return same
+                   ? 0
+                   : error_set(err, "%s is declared already, with other periods", table->full_name);
     }
     if (set_up_table(producer, declared, table, declaration, err) == 0)
         return 0;
@@ -204,12 +207,14 @@ static int stamp_and_store(struct producers *service, struct declared_table *dec
 
 static int insert(struct producer *producer, struct frame *frame, struct error *err)
 {
-    const struct table *table = schema_find_full(producer->service->schema, frame->label.table, err);
+    const struct table *table =
+        schema_find_full(producer->service->schema, frame->label.table, err);
 
     if (!table)
         return -1;
 
-    struct declared_table *declared = map_find(&producer->tables, &table, sizeof(const struct table *));
+    struct declared_table *declared =
+        map_find(&producer->tables, &table, sizeof(const struct table *));
     if (!declared)
         return error_set(err, "this producer has not declared %s", table->full_name);
 

@@ -81,7 +81,8 @@ int storage_spill(struct storage *storage, struct stored_frame *stored, struct e
 {
     if (claim_room(storage, stored, err) < 0)
         return -1;
-    if (file_write_at(stored->segment->fd, stored->frame->bytes, stored->size, stored->offset, err)) {
+    if (file_write_at(stored->segment->fd, stored->frame->bytes, stored->size, stored->offset,
+                      err)) {
         leave_segment(storage, stored);
         return error_prefix(err, "moving rows to %s", storage->folder);
     }

@@ -132,17 +132,20 @@ const struct table *schema_find(struct schema *schema, const char *vdb_name, con
     return table;
 }
 
-const struct table *schema_find_full(struct schema *schema, const char *full_name, struct error *err)
+const struct table *schema_find_full(struct schema *schema, const char *full_name,
+                                     struct error *err)
 {
     char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
 
-    return sql_split_table_name(full_name, vdb, name, err) < 0 ? NULL
-                                                               : schema_find(schema, vdb, name, err);
+    return sql_split_table_name(full_name, vdb, name, err) < 0
+               ? NULL
+               : schema_find(schema, vdb, name, err);
 }
 
 static int compare_names(const void *a, const void *b)
 {
-    return strcasecmp((*(const struct table *const *)a)->name, (*(const struct table *const *)b)->name);
+    return strcasecmp((*(const struct table *const *)a)->name,
+                      (*(const struct table *const *)b)->name);
 }
 
 int schema_list(struct schema *schema, const char *vdb_name, table_list *tables, struct error *err)

@@ -19,7 +19,8 @@ int schema_create_table(struct schema *schema, const char *vdb, const char *stat
 const struct table *schema_find(struct schema *schema, const char *vdb, const char *name,
                                 struct error *err);
 /* Takes "vdb.table" or "table". */
-const struct table *schema_find_full(struct schema *schema, const char *full_name, struct error *err);
+const struct table *schema_find_full(struct schema *schema, const char *full_name,
+                                     struct error *err);
 
 typedef ARRAY(const struct table *) table_list;
 

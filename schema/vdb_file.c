@@ -10,14 +10,16 @@ static bool is_element(const xmlNode *node, const char *name)
     return node->type == XML_ELEMENT_NODE && xmlStrEqual(node->name, (const xmlChar *)name);
 }
 
-static int add_tables(struct schema *schema, const char *vdb, const xmlNode *root, struct error *err)
+static int add_tables(struct schema *schema, const char *vdb, const xmlNode *root,
+                      struct error *err)
 {
     for (const xmlNode *node = root->children; node; node = node->next) {
         if (!is_element(node, "table"))
             continue;
 
         char *statement = (char *)xmlNodeGetContent(node);
-        int status = statement ? schema_create_table(schema, vdb, statement, err) : error_no_memory(err);
+        int status =
+            statement ? schema_create_table(schema, vdb, statement, err) : error_no_memory(err);
         xmlFree(statement);
         if (status < 0)
             return error_prefix(err, "line %ld", xmlGetLineNo(node));
@@ -46,7 +48,8 @@ static int load_file(struct schema *schema, const char *path, struct error *err)
         const xmlError *fault = xmlGetLastError();
         const char *why = fault ? fault->message : "cannot be read";
 
-        return error_set(err, "line %d: %.*s", fault ? fault->line : 1, (int)strcspn(why, "\n"), why);
+        return error_set(err, "line %d: %.*s", fault ? fault->line : 1, (int)strcspn(why, "\n"),
+                         why);
     }
 
     int status = add_vdb(schema, xmlDocGetRootElement(document), err);

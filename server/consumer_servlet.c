@@ -21,7 +21,8 @@ static int create(struct call *call)
     while (strcmp(type, query_type_name(request.type)) != 0)
         if (++request.type == QUERY_TYPE_COUNT)
             return error_set(&call->err, "queryType must be continuous, history or latest");
-    while ((selects[request.select_count] = http_parameter(call->request, "select", request.select_count)))
+    while ((selects[request.select_count] =
+                http_parameter(call->request, "select", request.select_count)))
         if (++request.select_count > MAX_SELECTS)
             return error_set(&call->err, "a consumer has at most %d queries", MAX_SELECTS);
 
@@ -69,10 +70,6 @@ static int close_consumer(struct call *call)
 }
 
 const struct operation consumer_operations[] = {
-    {"createConsumer", create},
-    {"popFrames", pop_frames},
-    {"abort", abort_query},
-    {"close", close_consumer},
-    {"destroy", close_consumer},
-    {0},
+    {"createConsumer", create}, {"popFrames", pop_frames},   {"abort", abort_query},
+    {"close", close_consumer},  {"destroy", close_consumer}, {0},
 };

@@ -46,10 +46,14 @@ static size_t megabytes(const char *text)
 static struct options read_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"data", required_argument, NULL, 'd'},    {"vdb-dir", required_argument, NULL, 'v'},
-        {"memory", required_argument, NULL, 'm'},  {"quota", required_argument, NULL, 'q'},
-        {"history", required_argument, NULL, 'k'}, {"private", required_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},          {"version", no_argument, NULL, 'V'},
+        {"data", required_argument, NULL, 'd'},
+        {"vdb-dir", required_argument, NULL, 'v'},
+        {"memory", required_argument, NULL, 'm'},
+        {"quota", required_argument, NULL, 'q'},
+        {"history", required_argument, NULL, 'k'},
+        {"private", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
         {0},
     };
     struct options options = {.limits = {256 * MIB, 8 * GIB, SIZE_MAX}};
@@ -98,7 +102,8 @@ static int serve(int listener, const char *url, const char *folder, const struct
     struct pollfd stop = {options->private_url ? STDIN_FILENO : catch_stop_signals(), POLLIN, 0};
     char installed[PATH_MAX];
     const char *vdb_folders[] = {options->vdb_folder, installed, NULL};
-    struct server_settings settings = {url, folder, vdb_folders + !options->vdb_folder, options->limits};
+    struct server_settings settings = {url, folder, vdb_folders + !options->vdb_folder,
+                                       options->limits};
     struct server server = {0};
 
     if (file_installed(installed, "share/rgma/vdb", err) < 0)

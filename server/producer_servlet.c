@@ -28,7 +28,8 @@ static int declare_table(struct call *call)
     declaration.predicate = call_optional_text(call, "predicate");
     declaration.history_retention = call_optional_number(call, "hrpSec", 0, INT_MAX, 0) * SECOND;
     declaration.latest_retention = call_number(call, "lrpSec", 1, INT_MAX) * SECOND;
-    if (call->failed || producer_declare(call->services->producers, id, declaration, &call->err) < 0)
+    if (call->failed ||
+        producer_declare(call->services->producers, id, declaration, &call->err) < 0)
         return -1;
     return reply_text(call, "OK");
 }
@@ -69,10 +70,7 @@ static int destroy_producer(struct call *call)
 }
 
 const struct operation producer_operations[] = {
-    {"createPrimaryProducer", create},
-    {"declareTable", declare_table},
-    {"insertFrames", insert_frames},
-    {"close", close_producer},
-    {"destroy", destroy_producer},
-    {0},
+    {"createPrimaryProducer", create}, {"declareTable", declare_table},
+    {"insertFrames", insert_frames},   {"close", close_producer},
+    {"destroy", destroy_producer},     {0},
 };

@@ -28,7 +28,8 @@ static void list_producer(void *context, const struct registration *registration
 static int get_all_producers_for_table(struct call *call)
 {
     struct listing listing = {0};
-    struct interest interest = {.table = call_table(call), .visit = list_producer, .context = &listing};
+    struct interest interest = {
+        .table = call_table(call), .visit = list_producer, .context = &listing};
     struct buffer url = {0};
 
     if (!interest.table)

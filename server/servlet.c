@@ -40,7 +40,8 @@ static int dispatch(struct call *call)
 
         if (strncmp(path, servlets[i].path, size) != 0)
             continue;
-        for (const struct operation *operation = servlets[i].operations; operation->name; operation++)
+        for (const struct operation *operation = servlets[i].operations; operation->name;
+             operation++)
             if (!strcmp(path + size, operation->name))
                 return operation->run(call);
     }

@@ -70,7 +70,8 @@ int file_make_folder(const char *path, struct error *err)
     snprintf(parent, sizeof parent, "%s", path);
     if (errno == ENOENT && file_make_folder(dirname(parent), err) < 0)
         return -1;
-    return mkdir(path, 0700) == 0 || errno == EEXIST ? 0 : error_system(err, "cannot create %s", path);
+    return mkdir(path, 0700) == 0 || errno == EEXIST ? 0
+                                                     : error_system(err, "cannot create %s", path);
 }
 
 int file_user_folder(char path[PATH_MAX], const char *variable, const char *usual, const char *name,

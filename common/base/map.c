@@ -30,7 +30,8 @@ static void *find_hashed(const struct map *map, uint64_t hash, const void *key, 
     if (!map->buckets)
         return NULL;
     for (struct map_entry *entry = *bucket_of(map, hash); entry; entry = entry->chain)
-        if (entry->hash == hash && entry->key_size == key_size && !memcmp(entry->key, key, key_size))
+        if (entry->hash == hash && entry->key_size == key_size &&
+            !memcmp(entry->key, key, key_size))
             return entry->record;
     return NULL;
 }

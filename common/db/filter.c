@@ -61,7 +61,8 @@ static int check_result(struct filter *filter, struct error *err)
                      : error_set(err, "a continuous query must read from a table");
 
     if (status == 0 && rows.count)
-        status = error_set(err, "a continuous query sees each row alone, so it cannot use aggregates");
+        status =
+            error_set(err, "a continuous query sees each row alone, so it cannot use aggregates");
     frame_list_free(&rows);
     return status;
 }

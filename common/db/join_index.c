@@ -27,7 +27,8 @@ static bool chain_by_key(struct join_index *index, const struct pass *pass, stru
     buffer_clear(&index->key);
     for (size_t i = 0; i < index->plan->constraints.count; i++)
         if (constraint_is_key(&index->plan->constraints.items[i]))
-            value_append_key(&index->key, pass_value(pass, index->plan->constraints.items[i].column));
+            value_append_key(&index->key,
+                             pass_value(pass, index->plan->constraints.items[i].column));
 
     const char *key = buffer_text(&index->key);
     struct chain *chain =
@@ -77,7 +78,8 @@ int join_index_build(struct join_index *index, struct pass *pass, struct error *
         if (!add_row(index, pass, width))
             return error_no_memory(err);
         if (index->size + index->keys.count * 100 > MAX_SIZE)
-            return error_set(err, "the join needs more than %zu GB of memory for table %s; narrow it",
+            return error_set(err,
+                             "the join needs more than %zu GB of memory for table %s; narrow it",
                              MAX_SIZE / GIB, pass->plan->table->name);
     }
     return status;

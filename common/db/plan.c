@@ -40,7 +40,8 @@ static void estimate(sqlite3_index_info *info, double rows, bool by_key)
     info->estimatedRows = by_key ? 1 : (sqlite3_int64)rows;
 }
 
-bool plan_choose(struct plan *plan, const struct table *table, double rows, sqlite3_index_info *info)
+bool plan_choose(struct plan *plan, const struct table *table, double rows,
+                 sqlite3_index_info *info)
 {
     bool by_key = false;
 

@@ -19,7 +19,8 @@ struct plan {
 };
 
 /* Fills a zeroed plan, and tells SQLite its cost. False if memory ran out. */
-bool plan_choose(struct plan *plan, const struct table *table, double rows, sqlite3_index_info *info);
+bool plan_choose(struct plan *plan, const struct table *table, double rows,
+                 sqlite3_index_info *info);
 
 /* The condition for these operands, or NULL for all rows. */
 struct condition *plan_condition(const struct plan *plan, sqlite3_value **operands,

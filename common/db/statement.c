@@ -33,10 +33,12 @@ static int is_cancelled(void *cancelled)
     return atomic_load((atomic_bool *)cancelled);
 }
 
-static int connect_to_sqlite(struct statement *statement, struct catalog *catalog, struct error *err)
+static int connect_to_sqlite(struct statement *statement, struct catalog *catalog,
+                             struct error *err)
 {
     sqlite3 *db;
-    int status = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    int status =
+        sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
 
     statement->tables = (struct virtual_tables){.db = db, .catalog = catalog};
     if (status != SQLITE_OK ||
@@ -123,7 +125,8 @@ static int step(struct statement *statement, struct error *err)
     if (status != SQLITE_ROW)
         return status == SQLITE_DONE ? 0 : virtual_tables_explain(&statement->tables, err);
     for (size_t i = 0; i < statement->builder.columns.count; i++)
-        if (!value_from_sqlite(sqlite3_column_value(statement->prepared, (int)i), &statement->row[i]))
+        if (!value_from_sqlite(sqlite3_column_value(statement->prepared, (int)i),
+                               &statement->row[i]))
             return error_set(err, "%s is binary, not text or a number; try hex()",
                              statement->builder.columns.items[i].name);
     return 0;

@@ -37,7 +37,8 @@ static void put_text(struct printer *printer, const char *text)
     while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
         end++;
     if (*end) {
-        json_append(&printer->text, json_from_text(text), printer->terminal ? JSON_ENSURE_ASCII : 0);
+        json_append(&printer->text, json_from_text(text),
+                    printer->terminal ? JSON_ENSURE_ASCII : 0);
         return;
     }
     buffer_append_byte(&printer->text, '"');

@@ -20,8 +20,9 @@ static int flush(struct printer *printer, struct error *err)
     if (printer->text.size)
         fwrite(printer->text.data, 1, printer->text.size, printer->out);
     buffer_clear(&printer->text);
-    return fflush(printer->out) || ferror(printer->out) ? error_system(err, "cannot write the result")
-                                                        : 0;
+    return fflush(printer->out) || ferror(printer->out)
+               ? error_system(err, "cannot write the result")
+               : 0;
 }
 
 int printer_add(struct printer *printer, struct frame *frame, struct error *err)

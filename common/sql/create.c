@@ -71,7 +71,8 @@ static int parse_type(struct token *token, struct column *column, struct error *
             token_accept(token, "PRECISION");
         return token_accept(token, "(") ? parse_size(token, column, err) : 0;
     }
-    return token_unexpected(*token, "INTEGER, BIGINT, DOUBLE, TEXT, VARCHAR, CHAR or TIMESTAMP", err);
+    return token_unexpected(*token, "INTEGER, BIGINT, DOUBLE, TEXT, VARCHAR, CHAR or TIMESTAMP",
+                            err);
 }
 
 static int parse_column(struct token *token, struct table *table, struct error *err)

@@ -60,7 +60,8 @@ static bool plan(const char *sql, struct catalog *catalog, struct scan *scan)
         if (!plan_item(&item, scan))
             return false;
     } while (token_accept(&item, ","));
-    return token_is(item, "FROM") && sql_parse_where(rest, scan->table, &scan->where, &ignored) == 0;
+    return token_is(item, "FROM") &&
+           sql_parse_where(rest, scan->table, &scan->where, &ignored) == 0;
 }
 
 bool sql_plan_scan(const char *sql, struct catalog *catalog, struct scan *scan)
@@ -141,7 +142,8 @@ void sql_rewrite(const char *sql, bool metadata, struct buffer *out)
         copied = token.text + token.size;
         if (stars)
             spell_out_stars(out, before.text,
-                            token_is(previous, ".") ? (int)(token.text - before.text) : 0, metadata);
+                            token_is(previous, ".") ? (int)(token.text - before.text) : 0,
+                            metadata);
         else
             buffer_append_text(out, "\"default\"");
     }

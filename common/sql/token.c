@@ -79,7 +79,8 @@ struct token token_at(const char *sql)
         return quotation_at(at);
 
     struct token pair = {TOKEN_SYMBOL, at, at[1] ? 2 : 1};
-    return token_is(pair, "<= >= <> != == || << >> **") ? pair : (struct token){TOKEN_SYMBOL, at, 1};
+    return token_is(pair, "<= >= <> != == || << >> **") ? pair
+                                                        : (struct token){TOKEN_SYMBOL, at, 1};
 }
 
 bool token_is(struct token token, const char *choices)

@@ -36,8 +36,8 @@ static struct condition *parse_operand(struct parser *parser, enum condition_kin
     if (condition_can_compare(definition, literal) &&
         (kind != CONDITION_LIKE || literal.type == VALUE_TEXT))
         return condition_test(kind, parser->table, column, literal);
-    error_set(parser->err, "column %s holds %s, and cannot be compared so with %s", definition->name,
-              value_type_name(definition->type), value_type_name(literal.type));
+    error_set(parser->err, "column %s holds %s, and cannot be compared so with %s",
+              definition->name, value_type_name(definition->type), value_type_name(literal.type));
     return NULL;
 }
 
@@ -96,7 +96,8 @@ static struct condition *parse_test(struct parser *parser, size_t column)
     else if (token_accept(token, "LIKE"))
         test = parse_operand(parser, CONDITION_LIKE, column);
     else
-        test = negated ? fail(parser, "IN, BETWEEN or LIKE", NULL) : parse_comparison(parser, column);
+        test =
+            negated ? fail(parser, "IN, BETWEEN or LIKE", NULL) : parse_comparison(parser, column);
     return negated ? condition_not(test) : test;
 }
 

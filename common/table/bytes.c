@@ -147,7 +147,8 @@ static bool unpack_zstd(void *data, size_t size, const void *stored, size_t stor
     return context && ZSTD_decompressDCtx(context, data, size, stored, stored_size) == size;
 }
 
-static bool unpack(unsigned kind, void *data, size_t size, const uint8_t *stored, size_t stored_size)
+static bool unpack(unsigned kind, void *data, size_t size, const uint8_t *stored,
+                   size_t stored_size)
 {
     switch (kind) {
     case COMPRESSION_NONE:

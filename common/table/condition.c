@@ -144,7 +144,7 @@ static bool text_passes(const struct condition *test, const char *text)
         return like_matches(test->literal.text, text);
 
     int order = strcmp(text, test->literal.text);
-    return test->kind == CONDITION_LESS ? order < 0
+    return test->kind == CONDITION_LESS      ? order < 0
            : test->kind == CONDITION_GREATER ? order > 0
                                              : order == 0;
 }

@@ -75,5 +75,6 @@ const struct frame_column *frame_find_column(const struct frame *frame, const ch
  * other frames without decoding them. */
 void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size_t column_count);
 /* Writes `column`, or only NULLs if there is none, under `name`. */
-void frame_put_column(struct buffer *out, size_t rows, const char *name, const struct frame_column *column);
+void frame_put_column(struct buffer *out, size_t rows, const char *name,
+                      const struct frame_column *column);
 struct frame *frame_end(struct buffer *out, struct error *err);

@@ -98,7 +98,8 @@ int latest_to_frames(const struct latest *latest, frame_list *out, struct error 
         status = builder_add_row(&builder, row->values, err);
         row = map_next(row);
         if (status == 0 && (!row || builder_full(&builder)))
-            status = frame_list_add(out, builder_finish(&builder, label, COMPRESSION_NONE, err), err);
+            status =
+                frame_list_add(out, builder_finish(&builder, label, COMPRESSION_NONE, err), err);
     }
     builder_free(&builder);
     return status;

@@ -70,7 +70,8 @@ static int recode(struct scan *scan, size_t output, const struct vector *vector,
         int64_t *code = &scan->codes.items[column->words[i]];
 
         if (*code < 0)
-            *code = builder_code(&scan->builder, output, vector->texts.items[column->words[i]], err);
+            *code =
+                builder_code(&scan->builder, output, vector->texts.items[column->words[i]], err);
         if (*code < 0)
             return -1;
         column->words[i] = *code;

@@ -56,7 +56,8 @@ static const char *spell_timestamp(int64_t microseconds, char *scratch)
     size_t size = strftime(scratch, VALUE_SPELLING_SIZE, "%F %T", gmtime_r(&seconds, &parts));
 
     if (fraction)
-        snprintf(scratch + size, VALUE_SPELLING_SIZE - size, ".%06d", (fraction + 1000000) % 1000000);
+        snprintf(scratch + size, VALUE_SPELLING_SIZE - size, ".%06d",
+                 (fraction + 1000000) % 1000000);
     return scratch;
 }
 

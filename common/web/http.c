@@ -72,8 +72,8 @@ static void read_parameters(struct http_request *request)
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply *reply)
 {
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer_with_free_callback(reply->body.size, reply->body.data, free);
+    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback(
+        reply->body.size, reply->body.data, free);
 
     if (!response) {
         buffer_free(&reply->body);
@@ -119,9 +119,9 @@ static bool announces_too_much(struct http_server *server, struct MHD_Connection
     return length && strtoull(length, NULL, 10) > server->options.max_body;
 }
 
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
-                                  const char *method, const char *version, const char *upload,
-                                  size_t *upload_size, void **state)
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *upload, size_t *upload_size, void **state)
 {
     struct http_server *server = context;
     struct http_request *request = *state;
@@ -208,7 +208,8 @@ const struct buffer *http_body(const struct http_request *request)
 
 uid_t http_peer_user(const struct http_request *request)
 {
-    int fd = MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    int fd =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 
     return socket_peer(fd).uid;
 }

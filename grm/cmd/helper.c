@@ -84,13 +84,15 @@ static int listen_namelessly(char *url, size_t url_size, struct error *err)
  * job's length costs no memory. */
 int helper_start_server(struct helper *server, struct error *err)
 {
-    char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory", "4", NULL};
+    char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory",
+                    "4",         NULL};
     int listener = listen_namelessly(server->address, sizeof server->address, err);
 
     return listener < 0 ? -1 : start(server, argv, listener, err);
 }
 
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job, struct error *err)
+int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
+                         struct error *err)
 {
     char *argv[] = {"libexec/grm-monitor", (char *)url, (char *)job, NULL};
     char token[RANDOM_TOKEN_SIZE];
@@ -99,7 +101,8 @@ int helper_start_monitor(struct helper *monitor, const char *url, const char *jo
     snprintf(monitor->address, sizeof monitor->address, "@grm-%s", token);
 
     int listener = socket_listen(monitor->address, SOCK_SEQPACKET);
-    return listener < 0 ? error_system(err, "cannot make the monitor's socket") : start(monitor, argv, listener, err);
+    return listener < 0 ? error_system(err, "cannot make the monitor's socket")
+                        : start(monitor, argv, listener, err);
 }
 
 void helper_stop(struct helper *helper, const char *role)

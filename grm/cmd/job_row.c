@@ -5,7 +5,8 @@
 /* Enough to recognise a command by. */
 #define MAX_COMMAND_SIZE (16 * KIB)
 
-int job_row_open(struct job_row *row, const char *url, const char *job, char **command, struct error *err)
+int job_row_open(struct job_row *row, const char *url, const char *job, char **command,
+                 struct error *err)
 {
     for (char **word = command; *word && row->command.size < MAX_COMMAND_SIZE; word++)
         buffer_printf(&row->command, "%s%s", word == command ? "" : " ", *word);
@@ -14,7 +15,8 @@ int job_row_open(struct job_row *row, const char *url, const char *job, char **c
     row->values[Job_Command] = value_text(buffer_text(&row->command));
     row->values[Job_Host] = value_text(row->host);
     row->values[Job_StartNs] = value_integer(clock_wall());
-    if (buffer_check(&row->command, err) < 0 || !(row->publisher = publisher_create(url, true, true, err)))
+    if (buffer_check(&row->command, err) < 0 ||
+        !(row->publisher = publisher_create(url, true, true, err)))
         return -1;
     connection_set_patience(publisher_connection(row->publisher), JOB_SERVER_PATIENCE);
     row->outlet = job_declare(row->publisher, TABLE_Job, job, err);

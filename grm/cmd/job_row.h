@@ -12,7 +12,8 @@ struct job_row {
 };
 
 /* Fills a zeroed row. Free it even after a failure. Borrows `job`. */
-int job_row_open(struct job_row *row, const char *url, const char *job, char **command, struct error *err);
+int job_row_open(struct job_row *row, const char *url, const char *job, char **command,
+                 struct error *err);
 int job_row_publish(struct job_row *row, struct error *err);
 /* This tells the main monitor that all the job's other rows have been published. */
 int job_row_publish_end(struct job_row *row, int exit_status, struct error *err);

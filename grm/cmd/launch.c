@@ -34,7 +34,8 @@ static bool extend_variable(const char *name, const char *addition)
     const char *present = getenv(name);
     struct buffer value = {0};
 
-    buffer_printf(&value, "%s%s%s", present ? present : "", present && *present ? ":" : "", addition);
+    buffer_printf(&value, "%s%s%s", present ? present : "", present && *present ? ":" : "",
+                  addition);
 
     bool done = !value.failed && setenv(name, buffer_text(&value), true) == 0;
     buffer_free(&value);
@@ -46,7 +47,8 @@ static bool add_preload(char *path)
 {
     if (!strchr(path, ' '))
         return extend_variable("LD_PRELOAD", path);
-    return extend_variable("LD_PRELOAD", PRELOAD_NAME) && extend_variable("LD_LIBRARY_PATH", dirname(path));
+    return extend_variable("LD_PRELOAD", PRELOAD_NAME) &&
+           extend_variable("LD_LIBRARY_PATH", dirname(path));
 }
 
 static int instrument(const char *monitor, const char *job, struct error *err)
@@ -64,7 +66,8 @@ static int instrument(const char *monitor, const char *job, struct error *err)
     return 0;
 }
 
-int launch_start(struct launch *launch, char **argv, const char *monitor, const char *job, struct error *err)
+int launch_start(struct launch *launch, char **argv, const char *monitor, const char *job,
+                 struct error *err)
 {
     posix_spawnattr_t attributes;
 

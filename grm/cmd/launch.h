@@ -16,7 +16,8 @@ struct launch {
 void launch_prepare(struct launch *launch);
 
 /* Returns 0, or the status to exit with. */
-int launch_start(struct launch *launch, char **argv, const char *monitor, const char *job, struct error *err);
+int launch_start(struct launch *launch, char **argv, const char *monitor, const char *job,
+                 struct error *err);
 
 /* Passes on signals until the command ends. Returns its status, or 128 plus its fatal signal. */
 int launch_wait(struct launch *launch);

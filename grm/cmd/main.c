@@ -1,7 +1,8 @@
 #include "common/base/log.h"
 #include "grm/cmd/command.h"
 
-static const struct command *const commands[] = {&run_command, &sql_command, &stream_command, &view_command};
+static const struct command *const commands[] = {&run_command, &sql_command, &stream_command,
+                                                 &view_command};
 
 static void print_usage(FILE *out)
 {

@@ -43,7 +43,8 @@ struct options options_read(const struct command *command, int argc, char **argv
     struct options options = {0};
     const char *short_options = command->operand_count ? ":o:h" : "+:o:h";
 
-    for (int letter, index = 0; (letter = getopt_long(argc, argv, short_options, known, &index)) != -1; index = 0) {
+    for (int letter, index = 0;
+         (letter = getopt_long(argc, argv, short_options, known, &index)) != -1; index = 0) {
         if (letter == 'h') {
             printf("Usage: grm %s %s\n%s", command->name, command->synopsis, command->help);
             exit(EXIT_SUCCESS);
@@ -51,13 +52,15 @@ struct options options_read(const struct command *command, int argc, char **argv
         if (letter == ':')
             refuse(command, "a value must follow ", argv[optind - 1]);
         if (letter == '?')
-            refuse(command, "unknown option ", optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+            refuse(command, "unknown option ",
+                   optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
         if (!strchr(command->letters, letter))
             refuse(command, "this command has no option --", known[index].name);
         take(command, &options, letter);
     }
     if (argc - optind < MAX(command->operand_count, 1))
-        refuse(command, command->operand_count ? "an argument is missing" : "the command is missing", "");
+        refuse(command,
+               command->operand_count ? "an argument is missing" : "the command is missing", "");
     if (command->operand_count && argc - optind > command->operand_count)
         refuse(command, "unexpected argument ", argv[optind + command->operand_count]);
     options.operands = argv + optind;

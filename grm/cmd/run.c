@@ -118,8 +118,9 @@ static void print_totals(struct run *run)
         return;
     }
     if (!totals.processes)
-        log_line("no event was recorded: the command used neither a shared Open MPI library, from C "
-                 "and on this host, nor grmtrace.h");
+        log_line(
+            "no event was recorded: the command used neither a shared Open MPI library, from C "
+            "and on this host, nor grmtrace.h");
     log_line("%zu processes, %zu events, %zu lost, %zu unmatched", totals.processes, totals.events,
              totals.lost, totals.unmatched);
 }
@@ -150,14 +151,16 @@ static int run_job(const struct options *options)
     occupy_standard_descriptors();
     choose_names(&run);
     launch_prepare(&run.launch);
-    if (trace_output_open(&run.output, options->output ? options->output : run.own_path, options->output, &err) < 0) {
+    if (trace_output_open(&run.output, options->output ? options->output : run.own_path,
+                          options->output, &err) < 0) {
         log_line("%s", err.message);
         return EXIT_OWN_FAILURE;
     }
 
     int status = start_services(&run, &err) < 0
                      ? EXIT_OWN_FAILURE
-                     : launch_start(&run.launch, options->operands, run.local_monitor.address, run.job, &err);
+                     : launch_start(&run.launch, options->operands, run.local_monitor.address,
+                                    run.job, &err);
     if (status) {
         log_line("%s", err.message);
         trace_output_abandon(&run.output);

@@ -13,7 +13,8 @@ static int print(struct printer *printer, struct frame *frame, struct error *err
     return status;
 }
 
-static int print_once(struct trace_catalog *catalog, const char *sql, struct printer *printer, struct error *err)
+static int print_once(struct trace_catalog *catalog, const char *sql, struct printer *printer,
+                      struct error *err)
 {
     struct query *query = query_open(sql, &catalog->catalog, err);
     int status = query ? print(printer, query_heading(query, err), err) : -1;
@@ -24,7 +25,8 @@ static int print_once(struct trace_catalog *catalog, const char *sql, struct pri
     return status;
 }
 
-static int print_available(struct cursor *cursor, struct filter *filter, struct printer *printer, struct error *err)
+static int print_available(struct cursor *cursor, struct filter *filter, struct printer *printer,
+                           struct error *err)
 {
     frame_list found = {0};
     int status = 0;
@@ -40,21 +42,24 @@ static int print_available(struct cursor *cursor, struct filter *filter, struct 
     return status;
 }
 
-static int print_following(struct trace_catalog *catalog, const char *sql, struct printer *printer, struct error *err)
+static int print_following(struct trace_catalog *catalog, const char *sql, struct printer *printer,
+                           struct error *err)
 {
     struct trace *trace = catalog->trace;
     struct filter *filter = filter_open(sql, &catalog->catalog, err);
     struct cursor *cursor = filter ? trace_follow(trace, filter_table(filter), err) : NULL;
     int status = cursor ? print(printer, filter_heading(filter, err), err) : -1;
 
-    while (status == 0 && (status = print_available(cursor, filter, printer, err)) == 0 && !trace->finished)
+    while (status == 0 && (status = print_available(cursor, filter, printer, err)) == 0 &&
+           !trace->finished)
         status = trace_wait(trace, err);
     cursor_close(cursor);
     filter_close(filter);
     return status;
 }
 
-int sql_print(const char *path, const char *sql, const struct format *format, bool follow, struct error *err)
+int sql_print(const char *path, const char *sql, const struct format *format, bool follow,
+              struct error *err)
 {
     struct trace *trace = trace_open(path, log_warning, err);
     struct printer printer = {.format = format, .out = stdout};
@@ -77,7 +82,8 @@ static int run(const struct options *options)
     struct error err;
 
     return command_finish(sql_print(options->operands[0], options->operands[1],
-                                    options->format ? options->format : &grid_format, options->follow, &err),
+                                    options->format ? options->format : &grid_format,
+                                    options->follow, &err),
                           &err);
 }
 
@@ -85,7 +91,8 @@ const struct command sql_command = {
     "sql",
     "[--format grid|csv|json] [--follow] FILE SQL",
     "Query a trace with any SELECT that SQLite knows.\n\n"
-    "  --follow   print each row as it comes, until the job ends; no aggregates, joins or sorting\n\n"
+    "  --follow   print each row as it comes, until the job ends; no aggregates, joins or "
+    "sorting\n\n"
     "The tables are Block, Message, Collective, Event, Process, State, CommMember, Job and Clock.\n"
     "To see a table's columns:  grm sql FILE 'SELECT * FROM Block LIMIT 1'\n",
     "fF",

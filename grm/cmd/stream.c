@@ -24,9 +24,9 @@ static void append_event(struct buffer *line, const struct event *event)
         size_t column;
         const char *label;
     } details[] = {
-        {Event_Name, " "},           {Event_Peer, " peer="},          {Event_Tag, " tag="},
-        {Event_Comm, " comm="},      {Event_Bytes, " bytes="},        {Event_Request, " request="},
-        {Event_Value, " value="},    {Event_OutsideNs, " outside="},  {Event_Site, " at "},
+        {Event_Name, " "},        {Event_Peer, " peer="},         {Event_Tag, " tag="},
+        {Event_Comm, " comm="},   {Event_Bytes, " bytes="},       {Event_Request, " request="},
+        {Event_Value, " value="}, {Event_OutsideNs, " outside="}, {Event_Site, " at "},
     };
 
     append_value(line, "", value_integer(event->time));
@@ -35,7 +35,8 @@ static void append_event(struct buffer *line, const struct event *event)
     append_value(line, " thread=", value_unless_none(event->thread->number));
     append_value(line, " ", value_text(event_kind_names[event->kind]));
     for (size_t i = 0; i < COUNT_OF(details); i++)
-        append_value(line, details[i].label, batch_value(event->batch, details[i].column, event->row));
+        append_value(line, details[i].label,
+                     batch_value(event->batch, details[i].column, event->row));
     buffer_append_text(line, event->late ? " (late)\n" : "\n");
 }
 
@@ -48,7 +49,8 @@ static int print_available(struct merge *merge, struct buffer *lines, struct err
         lines->size = 0;
         while (lines->size < FLUSH_SIZE && (status = merge_next(merge, &event, err)) > 0)
             append_event(lines, &event);
-        if (status < 0 || buffer_check(lines, err) < 0 || file_write(STDOUT_FILENO, lines->data, lines->size, err) < 0)
+        if (status < 0 || buffer_check(lines, err) < 0 ||
+            file_write(STDOUT_FILENO, lines->data, lines->size, err) < 0)
             return -1;
     }
     return 0;
@@ -73,7 +75,8 @@ static int run(const struct options *options)
     struct error err;
 
     if (options->format)
-        return command_finish(sql_print(path, "SELECT * FROM Event", options->format, true, &err), &err);
+        return command_finish(sql_print(path, "SELECT * FROM Event", options->format, true, &err),
+                              &err);
 
     struct trace *trace = trace_open(path, log_warning, &err);
     int status = trace ? print_lines(trace, &err) : -1;

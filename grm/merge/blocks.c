@@ -12,8 +12,10 @@ static bool join_gathering(struct blocks *blocks, struct block *block, const str
     block->collective.root = event_integer(event, Event_Peer);
     block->collective.bytes = event_integer(event, Event_Bytes);
 
-    int64_t key[] = {event->thread->process->world, block->collective.comm, block->collective.number};
-    struct gathering *gathering = map_obtain(&blocks->gatherings, key, sizeof key, sizeof *gathering);
+    int64_t key[] = {event->thread->process->world, block->collective.comm,
+                     block->collective.number};
+    struct gathering *gathering =
+        map_obtain(&blocks->gatherings, key, sizeof key, sizeof *gathering);
     if (!gathering)
         return false;
     gathering->last_arrival = event->time;
@@ -79,7 +81,8 @@ bool blocks_add(struct blocks *blocks, const struct event *event)
         struct block *block = &stack->items[stack->count - 1];
 
         block->calls = event_count(event, 1);
-        block->outside = MIN(MAX(event_integer(event, Event_OutsideNs), 0), event->time - block->start);
+        block->outside =
+            MIN(MAX(event_integer(event, Event_OutsideNs), 0), event->time - block->start);
         return end(blocks, stack, event->time, false);
     }
     blocks->stray_ends += event->kind == EVENT_END;
@@ -97,7 +100,8 @@ bool blocks_finish_one(struct blocks *blocks, bool *ended)
     *ended = !blocks->stacks.count;
     if (*ended) {
         if (blocks->stray_ends && blocks->emit)
-            trace_warn(blocks->trace, "%zu end events had no begin, and make no block", blocks->stray_ends);
+            trace_warn(blocks->trace, "%zu end events had no begin, and make no block",
+                       blocks->stray_ends);
         return true;
     }
 

@@ -23,7 +23,8 @@ typedef ARRAY(struct block) block_stack;
 /* Start with it zeroed but for the first three. */
 struct blocks {
     struct trace *trace;
-    bool (*emit)(void *context, const struct block *block); /* false if memory ran out; may be NULL */
+    bool (*emit)(void *context,
+                 const struct block *block); /* false if memory ran out; may be NULL */
     void *context;
     ARRAY(block_stack) stacks; /* the open blocks, by thread index */
     struct map gatherings;
@@ -37,4 +38,5 @@ bool blocks_finish_one(struct blocks *blocks, bool *ended);
 void blocks_free(struct blocks *blocks);
 
 /* NULL outside any block. */
-const struct block *blocks_innermost(const struct blocks *blocks, const struct trace_thread *thread);
+const struct block *blocks_innermost(const struct blocks *blocks,
+                                     const struct trace_thread *thread);

@@ -15,8 +15,8 @@ struct derived_cursor {
 static bool seal(struct derived_cursor *self)
 {
     struct error no_memory;
-    struct frame *frame =
-        builder_finish(&self->builder, (struct frame_label){.table = ""}, COMPRESSION_NONE, &no_memory);
+    struct frame *frame = builder_finish(&self->builder, (struct frame_label){.table = ""},
+                                         COMPRESSION_NONE, &no_memory);
 
     return frame_list_add(&self->ready, frame, &no_memory) == 0;
 }
@@ -38,8 +38,9 @@ static bool add_event(void *context, const struct event *event)
         row[i] = batch_value(event->batch, i, event->row);
     row[Event_Rank] = value_unless_none(event_rank(event));
     if (event->late)
-        trace_warn(((struct derived_cursor *)context)->trace,
-                   "some events came late, and are out of order; the finished trace has them in order");
+        trace_warn(
+            ((struct derived_cursor *)context)->trace,
+            "some events came late, and are out of order; the finished trace has them in order");
     return add_row(context, row);
 }
 
@@ -47,37 +48,39 @@ static bool add_block(void *context, const struct block *block)
 {
     int64_t duration = block->end - block->start;
 
-    return add_row(context, (struct value[Block_COLUMNS]){
-                                [Block_Process] = value_unless_none(block->thread->process->number),
-                                [Block_Rank] = value_unless_none(block->rank),
-                                [Block_Thread] = value_unless_none(block->thread->number),
-                                [Block_Name] = value_of_name(block->name),
-                                [Block_Site] = value_of_name(block->site),
-                                [Block_Depth] = value_integer(block->depth),
-                                [Block_StartNs] = value_integer(block->start),
-                                [Block_DurationNs] = value_integer(duration),
-                                [Block_SelfNs] = value_integer(duration - block->inner - block->outside),
-                                [Block_Open] = value_integer(block->open),
-                                [Block_Calls] = value_integer(block->calls),
-                            });
+    return add_row(context,
+                   (struct value[Block_COLUMNS]){
+                       [Block_Process] = value_unless_none(block->thread->process->number),
+                       [Block_Rank] = value_unless_none(block->rank),
+                       [Block_Thread] = value_unless_none(block->thread->number),
+                       [Block_Name] = value_of_name(block->name),
+                       [Block_Site] = value_of_name(block->site),
+                       [Block_Depth] = value_integer(block->depth),
+                       [Block_StartNs] = value_integer(block->start),
+                       [Block_DurationNs] = value_integer(duration),
+                       [Block_SelfNs] = value_integer(duration - block->inner - block->outside),
+                       [Block_Open] = value_integer(block->open),
+                       [Block_Calls] = value_integer(block->calls),
+                   });
 }
 
 static bool add_collective(void *context, const struct block *block)
 {
     return block->collective.number == NONE ||
-           add_row(context, (struct value[Collective_COLUMNS]){
-                                [Collective_Process] = value_unless_none(block->thread->process->number),
-                                [Collective_Rank] = value_unless_none(block->rank),
-                                [Collective_Comm] = value_unless_none(block->collective.comm),
-                                [Collective_Number] = value_integer(block->collective.number),
-                                [Collective_Name] = value_of_name(block->name),
-                                [Collective_Root] = value_unless_none(block->collective.root),
-                                [Collective_Bytes] = value_unless_none(block->collective.bytes),
-                                [Collective_StartNs] = value_integer(block->start),
-                                [Collective_DurationNs] = value_integer(block->end - block->start),
-                                [Collective_WaitNs] = value_integer(block->collective.wait),
-                                [Collective_World] = value_unless_none(block->thread->process->world),
-                            });
+           add_row(context,
+                   (struct value[Collective_COLUMNS]){
+                       [Collective_Process] = value_unless_none(block->thread->process->number),
+                       [Collective_Rank] = value_unless_none(block->rank),
+                       [Collective_Comm] = value_unless_none(block->collective.comm),
+                       [Collective_Number] = value_integer(block->collective.number),
+                       [Collective_Name] = value_of_name(block->name),
+                       [Collective_Root] = value_unless_none(block->collective.root),
+                       [Collective_Bytes] = value_unless_none(block->collective.bytes),
+                       [Collective_StartNs] = value_integer(block->start),
+                       [Collective_DurationNs] = value_integer(block->end - block->start),
+                       [Collective_WaitNs] = value_integer(block->collective.wait),
+                       [Collective_World] = value_unless_none(block->thread->process->world),
+                   });
 }
 
 static struct value process_number(const struct message_end *end)
@@ -96,7 +99,8 @@ static bool add_message(void *context, const struct message *message)
                                 [Message_ReceiverProcess] = process_number(receive),
                                 [Message_Tag] = value_unless_none(message->channel.tag),
                                 [Message_Comm] = value_unless_none(message->channel.comm),
-                                [Message_Bytes] = value_unless_none(send->process ? send->bytes : receive->bytes),
+                                [Message_Bytes] =
+                                    value_unless_none(send->process ? send->bytes : receive->bytes),
                                 [Message_SendNs] = value_unless_none(send->time),
                                 [Message_ReceiveNs] = value_unless_none(receive->time),
                                 [Message_WaitNs] = value_unless_none(message_wait(message)),

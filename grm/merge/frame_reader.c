@@ -81,7 +81,8 @@ static void step_over_damage(struct frame_reader *reader)
     reader->damaged_bytes += size;
 }
 
-int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **frame, struct error *err)
+int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **frame,
+                      struct error *err)
 {
     int status = reader->offset ? 1 : read_header(reader, err);
 

@@ -15,4 +15,5 @@ struct frame_reader {
 /* Gives the frame that ends at the new reader->offset. Returns 1, 0 if no whole frame is left, or
  * -1. Unless the file is `growing`, a frame that runs past its end may be one with a damaged size,
  * so the search goes on inside it. */
-int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **frame, struct error *err);
+int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **frame,
+                      struct error *err);

@@ -8,7 +8,8 @@
 #define RETRY_PAUSE (50 * MILLISECOND)
 enum { WAIT_MS = 1000 };
 
-int main_monitor_open(struct main_monitor *monitor, const char *url, const char *job, struct error *err)
+int main_monitor_open(struct main_monitor *monitor, const char *url, const char *job,
+                      struct error *err)
 {
     struct buffer texts[PUBLISHED_TABLE_COUNT] = {0};
     const char *selects[PUBLISHED_TABLE_COUNT];
@@ -30,7 +31,8 @@ int main_monitor_open(struct main_monitor *monitor, const char *url, const char 
     return status;
 }
 
-void main_monitor_cannot_write(struct main_monitor *monitor, const char *path, const struct error *why)
+void main_monitor_cannot_write(struct main_monitor *monitor, const char *path,
+                               const struct error *why)
 {
     monitor->cannot_write = true;
     log_line("%s: %s; the job goes on, and the trace stops here", path, why->message);
@@ -50,7 +52,8 @@ static int take_frames(struct main_monitor *monitor, const frame_list *frames,
     for (size_t i = 0; i < frames->count; i++) {
         struct frame *frame = frames->items[i];
 
-        if (frame->rows && !monitor->cannot_write && file_write(output->fd, frame->bytes, frame->size, err) < 0)
+        if (frame->rows && !monitor->cannot_write &&
+            file_write(output->fd, frame->bytes, frame->size, err) < 0)
             main_monitor_cannot_write(monitor, output->path, err);
         if (tally_add(&monitor->tally, frame, !monitor->cannot_write, err) < 0)
             return -1;
@@ -60,7 +63,8 @@ static int take_frames(struct main_monitor *monitor, const frame_list *frames,
     return 0;
 }
 
-int main_monitor_run(struct main_monitor *monitor, const struct trace_output *output, struct error *err)
+int main_monitor_run(struct main_monitor *monitor, const struct trace_output *output,
+                     struct error *err)
 {
     frame_list frames = {0};
     int status = 0;

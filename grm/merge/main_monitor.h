@@ -13,12 +13,16 @@ struct main_monitor {
     bool cannot_write;
 };
 
-/* Fills a zeroed monitor. Rows published from now on will reach it. Free it even after a failure. */
-int main_monitor_open(struct main_monitor *monitor, const char *url, const char *job, struct error *err);
+/* Fills a zeroed monitor. Rows published from now on will reach it. Free it even after a failure.
+ */
+int main_monitor_open(struct main_monitor *monitor, const char *url, const char *job,
+                      struct error *err);
 /* Writes to a trace that has begun, until the job's last row, and then unlocks it. When the trace
  * cannot be written it logs that and reads on, so as not to hold up the job. */
-int main_monitor_run(struct main_monitor *monitor, const struct trace_output *output, struct error *err);
+int main_monitor_run(struct main_monitor *monitor, const struct trace_output *output,
+                     struct error *err);
 void main_monitor_free(struct main_monitor *monitor);
 
 /* Stops all writing, and says why. */
-void main_monitor_cannot_write(struct main_monitor *monitor, const char *path, const struct error *why);
+void main_monitor_cannot_write(struct main_monitor *monitor, const char *path,
+                               const struct error *why);

@@ -54,20 +54,23 @@ static int translate_kinds(struct loaded_frame *frame, struct error *err)
 
         while (strcmp(vector->texts.items[code], event_kind_names[kind]) != 0)
             if (++kind == EVENT_KIND_COUNT)
-                return error_set(err, "events are of the unknown kind %s", vector->texts.items[code]);
+                return error_set(err, "events are of the unknown kind %s",
+                                 vector->texts.items[code]);
         frame->kinds.items[code] = kind;
     }
     return 0;
 }
 
-static const struct trace_thread *thread_of_row(struct merge *merge, const struct batch *batch, size_t row)
+static const struct trace_thread *thread_of_row(struct merge *merge, const struct batch *batch,
+                                                size_t row)
 {
     int64_t key[] = {integer_or_none(batch_value(batch, Event_Process, row)),
                      integer_or_none(batch_value(batch, Event_Thread, row))};
     struct trace_thread *thread = map_obtain(&merge->threads, key, sizeof key, sizeof *thread);
 
     if (thread && !thread->process)
-        *thread = (struct trace_thread){merge->threads.count - 1, trace_process(merge->trace, key[0]), key[1]};
+        *thread = (struct trace_thread){merge->threads.count - 1,
+                                        trace_process(merge->trace, key[0]), key[1]};
     return thread && thread->process ? thread : NULL;
 }
 
@@ -82,7 +85,8 @@ static bool find_runs(struct merge *merge, struct loaded_frame *frame)
     for (size_t row = 0, end; row < batch->rows; row = end) {
         for (end = row + 1; end < batch->rows && processes[end] == processes[row] &&
                             threads->words[end] == threads->words[row] &&
-                            threads->present[end] == threads->present[row] && times[end] >= times[end - 1];)
+                            threads->present[end] == threads->present[row] &&
+                            times[end] >= times[end - 1];)
             end++;
 
         struct run run = {frame, thread_of_row(merge, batch, row), row, end};
@@ -107,14 +111,16 @@ static int load_frame(struct merge *merge, size_t number, struct error *err)
     if (status < 0 || batch_decode_all(batch, err) < 0 || translate_kinds(loaded, err) < 0)
         return -1;
     if (!translate_names(trace, batch_vector(batch, Event_Name), &loaded->names) ||
-        !translate_names(trace, batch_vector(batch, Event_Site), &loaded->sites) || !find_runs(merge, loaded))
+        !translate_names(trace, batch_vector(batch, Event_Site), &loaded->sites) ||
+        !find_runs(merge, loaded))
         return error_no_memory(err);
     /* At equal times the file's order holds, which is each thread's own order. */
     for (size_t i = 0; i < loaded->runs.count; i++) {
         struct run *run = &loaded->runs.items[i];
 
-        heap_push(&merge->runs, (struct heap_item){batch_vector(batch, Event_TimeNs)->words[run->row],
-                                                   number * FRAME_MAX_ROWS + i, run});
+        heap_push(&merge->runs,
+                  (struct heap_item){batch_vector(batch, Event_TimeNs)->words[run->row],
+                                     number * FRAME_MAX_ROWS + i, run});
     }
     loaded->runs_left = loaded->runs.count;
     return 0;
@@ -126,13 +132,15 @@ static int load_due_frames(struct merge *merge, struct error *err)
     const struct trace *trace = merge->trace;
 
     for (; merge->frames_seen < trace->places[TABLE_Event].count; merge->frames_seen++)
-        if (!heap_push(&merge->frames,
-                       (struct heap_item){trace->places[TABLE_Event].items[merge->frames_seen].first_time,
-                                          merge->frames_seen, NULL}))
+        if (!heap_push(
+                &merge->frames,
+                (struct heap_item){trace->places[TABLE_Event].items[merge->frames_seen].first_time,
+                                   merge->frames_seen, NULL}))
             return error_no_memory(err);
     while (merge->frames.count && merge->frames.items[0].key <= trace->watermark &&
            (!merge->runs.count || merge->frames.items[0].key <= merge->runs.items[0].key))
-        if (load_frame(merge, heap_pop(&merge->frames).tie, err) < 0 && trace_pass_over(merge->trace, err) < 0)
+        if (load_frame(merge, heap_pop(&merge->frames).tie, err) < 0 &&
+            trace_pass_over(merge->trace, err) < 0)
             return -1;
     return 0;
 }

@@ -23,10 +23,10 @@ struct waiter {
 struct line {
     struct channel channel;
     struct list sends, receives; /* one of them is empty */
-    struct list held;            /* receives whose place is not known yet, in the order of posting */
+    struct list held; /* receives whose place is not known yet, in the order of posting */
     size_t send_count, held_count;
-    struct receiver *receiver;   /* of those held */
-    struct list blocked;         /* its link in the receiver's list, while any are held */
+    struct receiver *receiver; /* of those held */
+    struct list blocked;       /* its link in the receiver's list, while any are held */
     bool uncertain;
 };
 
@@ -79,10 +79,12 @@ static void retire_if_idle(struct messages *messages, struct line *line)
 static void emit(struct messages *messages, struct channel channel, struct message_end send,
                  struct message_end receive)
 {
-    messages->failed |= !messages->emit(messages->context, &(struct message){channel, send, receive});
+    messages->failed |=
+        !messages->emit(messages->context, &(struct message){channel, send, receive});
 }
 
-static void emit_alone(struct messages *messages, struct channel channel, struct message_end end, bool sends)
+static void emit_alone(struct messages *messages, struct channel channel, struct message_end end,
+                       bool sends)
 {
     struct message_end missing = {NULL, NONE, NONE, NONE};
 
@@ -105,7 +107,8 @@ static struct message_end take_send(struct line *line)
     return take_first(&line->sends);
 }
 
-static bool insert_before(struct messages *messages, struct list *place, struct message_end end, uint64_t order)
+static bool insert_before(struct messages *messages, struct list *place, struct message_end end,
+                          uint64_t order)
 {
     struct waiter *waiter = malloc(sizeof *waiter);
 
@@ -126,7 +129,8 @@ static void match_receive(struct messages *messages, struct line *line, struct m
         insert_before(messages, &line->receives, receive, 0);
 }
 
-static struct post *find_rival(const struct receiver *receiver, const struct channel *channel, uint64_t order)
+static struct post *find_rival(const struct receiver *receiver, const struct channel *channel,
+                               uint64_t order)
 {
     LIST_EACH (struct post, post, &receiver->pending, link) {
         if (post->order > order)
@@ -147,23 +151,26 @@ static void release_first_held(struct messages *messages, struct line *line)
 
 static void release_held(struct messages *messages, struct line *line)
 {
-    while (line->held_count && !find_rival(line->receiver, &line->channel, FIRST_WAITER(&line->held)->order))
+    while (line->held_count &&
+           !find_rival(line->receiver, &line->channel, FIRST_WAITER(&line->held)->order))
         release_first_held(messages, line);
     retire_if_idle(messages, line);
 }
 
-static void hold(struct messages *messages, struct line *line, struct message_end receive, uint64_t order)
+static void hold(struct messages *messages, struct line *line, struct message_end receive,
+                 uint64_t order)
 {
     struct list *place = &line->held;
 
-    while (place->previous != &line->held && LIST_MEMBER(place->previous, struct waiter, link)->order > order)
+    while (place->previous != &line->held &&
+           LIST_MEMBER(place->previous, struct waiter, link)->order > order)
         place = place->previous;
     if (insert_before(messages, place, receive, order) && !line->held_count++)
         list_append(&line->receiver->blocked, &line->blocked);
 }
 
-static void place_receive(struct messages *messages, struct receiver *receiver, struct channel channel,
-                          struct message_end receive, uint64_t order)
+static void place_receive(struct messages *messages, struct receiver *receiver,
+                          struct channel channel, struct message_end receive, uint64_t order)
 {
     struct line *line = receiver->lost_events ? NULL : obtain_line(messages, channel);
 
@@ -186,16 +193,18 @@ static struct channel channel_of(const struct event *event)
     bool sends = event->kind == EVENT_SEND;
 
     return (struct channel){event->thread->process->world, event_integer(event, Event_Comm),
-                            sends ? own : peer, sends ? peer : own, event_integer(event, Event_Tag)};
+                            sends ? own : peer, sends ? peer : own,
+                            event_integer(event, Event_Tag)};
 }
 
 static struct message_end end_of(const struct event *event, int64_t waiting_since)
 {
-    return (struct message_end){event->thread->process, event->time, event_integer(event, Event_Bytes),
-                                waiting_since};
+    return (struct message_end){event->thread->process, event->time,
+                                event_integer(event, Event_Bytes), waiting_since};
 }
 
-static void add_send(struct messages *messages, const struct receiver *sender, const struct event *event)
+static void add_send(struct messages *messages, const struct receiver *sender,
+                     const struct event *event)
 {
     struct channel channel = channel_of(event);
     struct message_end send = end_of(event, NONE);
@@ -225,7 +234,8 @@ static struct post_key post_key_of(const struct event *event)
                              request == NONE ? event->thread->number : NONE};
 }
 
-static void add_post(struct messages *messages, struct receiver *receiver, const struct event *event)
+static void add_post(struct messages *messages, struct receiver *receiver,
+                     const struct event *event)
 {
     struct post_key key = post_key_of(event);
     struct post *post = map_obtain(&messages->posts, &key, sizeof key, sizeof *post);
@@ -250,14 +260,15 @@ static void remove_post(struct messages *messages, struct post *post)
 }
 
 /* A receive recorded by hand has no post, and says nothing of how long it waited. */
-static void end_post(struct messages *messages, struct receiver *receiver, const struct event *event,
-                     int64_t call_start)
+static void end_post(struct messages *messages, struct receiver *receiver,
+                     const struct event *event, int64_t call_start)
 {
     struct post_key key = post_key_of(event);
     struct post *post = map_find(&messages->posts, &key, sizeof key);
     struct message_end receive = end_of(event, post ? call_start : NONE);
     uint64_t order = post ? post->order : ++messages->post_count;
-    bool blocked_others = post && (event->kind == EVENT_CANCEL || post->peer == NONE || post->tag == NONE);
+    bool blocked_others =
+        post && (event->kind == EVENT_CANCEL || post->peer == NONE || post->tag == NONE);
 
     if (post)
         remove_post(messages, post);
@@ -291,9 +302,10 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
  * and if it is a wildcard, nobody can tell. */
 static void settle_first_held(struct messages *messages, struct line *line)
 {
-    struct post *rival = line->send_count > line->held_count && !line->uncertain
-                             ? find_rival(line->receiver, &line->channel, FIRST_WAITER(&line->held)->order)
-                             : NULL;
+    struct post *rival =
+        line->send_count > line->held_count && !line->uncertain
+            ? find_rival(line->receiver, &line->channel, FIRST_WAITER(&line->held)->order)
+            : NULL;
 
     if (!rival) {
         release_first_held(messages, line);

@@ -24,8 +24,8 @@ struct message {
 struct messages {
     bool (*emit)(void *context, const struct message *message); /* false if memory ran out */
     void *context;
-    struct map lines;                  /* by channel */
-    struct map posts;                  /* those pending, by process and request */
+    struct map lines;                   /* by channel */
+    struct map posts;                   /* those pending, by process and request */
     ARRAY(struct receiver *) receivers; /* by process index */
     uint64_t post_count;
     bool failed;
@@ -33,7 +33,8 @@ struct messages {
 
 /* These two return false if memory ran out. `call_start` is that of the event's block, or NONE. */
 bool messages_add(struct messages *messages, const struct event *event, int64_t call_start);
-/* Gives out one more of the messages that are left when the trace ends. Sets *ended after the last. */
+/* Gives out one more of the messages that are left when the trace ends. Sets *ended after the last.
+ */
 bool messages_finish_one(struct messages *messages, bool *ended);
 void messages_free(struct messages *messages);
 

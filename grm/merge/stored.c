@@ -12,7 +12,8 @@ struct stored_cursor {
 /* Makes a frame of one column: each row's own rank, or else its process's. */
 static struct frame *find_ranks(struct trace *trace, struct frame *frame, struct error *err)
 {
-    struct column columns[] = {{.name = "Process", .type = VALUE_INTEGER}, {.name = "Rank", .type = VALUE_INTEGER}};
+    struct column columns[] = {{.name = "Process", .type = VALUE_INTEGER},
+                               {.name = "Rank", .type = VALUE_INTEGER}};
     struct table table = {.columns = {columns, COUNT_OF(columns), 0}};
     struct batch *batch = &trace->batch;
     struct builder builder = {0};
@@ -33,7 +34,8 @@ static struct frame *find_ranks(struct trace *trace, struct frame *frame, struct
             builder_put(&builder.columns.items[0], builder.rows, rank);
     }
 
-    struct frame *ranks = failed ? NULL : builder_finish(&builder, frame->label, COMPRESSION_NONE, err);
+    struct frame *ranks =
+        failed ? NULL : builder_finish(&builder, frame->label, COMPRESSION_NONE, err);
     builder_free(&builder);
     return ranks;
 }
@@ -51,15 +53,18 @@ static struct frame *fill_ranks(struct trace *trace, struct frame *frame, struct
 {
     const struct frame_column *known = frame_find_column(frame, "Rank");
 
-    if (!known || known->present == frame->rows || !frame_find_column(frame, "Thread") || !any_rank_known(trace))
+    if (!known || known->present == frame->rows || !frame_find_column(frame, "Thread") ||
+        !any_rank_known(trace))
         return frame;
 
     struct frame *ranks = find_ranks(trace, frame, err), *filled = NULL;
     struct buffer out = {0};
     if (ranks) {
         frame_begin(&out, frame->label, frame->rows, frame->column_count);
-        for (const struct frame_column *column = frame->columns; column < frame->columns + frame->column_count; column++)
-            frame_put_column(&out, frame->rows, column->name, column == known ? ranks->columns : column);
+        for (const struct frame_column *column = frame->columns;
+             column < frame->columns + frame->column_count; column++)
+            frame_put_column(&out, frame->rows, column->name,
+                             column == known ? ranks->columns : column);
         filled = frame_end(&out, err);
     }
     buffer_free(&out);

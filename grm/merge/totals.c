@@ -43,9 +43,11 @@ static void ignore_warning(const char *warning)
     (void)warning;
 }
 
-int tally_total(const struct tally *tally, const char *path, struct totals *totals, struct error *err)
+int tally_total(const struct tally *tally, const char *path, struct totals *totals,
+                struct error *err)
 {
-    *totals = (struct totals){tally->processes.rows.count, tally->events, tally->unwritten_events, 0};
+    *totals =
+        (struct totals){tally->processes.rows.count, tally->events, tally->unwritten_events, 0};
     if (is_whole(tally))
         return 0;
 

@@ -16,5 +16,6 @@ struct tally {
 
 int tally_add(struct tally *tally, struct frame *frame, bool written, struct error *err);
 /* Reads the trace at `path` only if something was lost or is unmatched. */
-int tally_total(const struct tally *tally, const char *path, struct totals *totals, struct error *err);
+int tally_total(const struct tally *tally, const char *path, struct totals *totals,
+                struct error *err);
 void tally_free(struct tally *tally);

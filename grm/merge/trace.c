@@ -49,10 +49,12 @@ const struct name *trace_name(struct trace *trace, const char *text)
 struct trace_process *trace_process(struct trace *trace, int64_t number)
 {
     size_t known = trace->processes.count;
-    struct trace_process *process = map_obtain(&trace->processes, &number, sizeof number, sizeof *process);
+    struct trace_process *process =
+        map_obtain(&trace->processes, &number, sizeof number, sizeof *process);
 
     if (process && trace->processes.count > known)
-        *process = (struct trace_process){known, number, NONE, NONE, NONE, NONE, NONE, NULL, NULL, NULL};
+        *process =
+            (struct trace_process){known, number, NONE, NONE, NONE, NONE, NONE, NULL, NULL, NULL};
     return process;
 }
 
@@ -89,13 +91,15 @@ static bool note_job(struct trace *trace, size_t row)
     return read_name(trace, Job_Job, row, &trace->job);
 }
 
-static int note_keyed_rows(struct trace *trace, enum grm_table table, struct frame *frame, struct error *err)
+static int note_keyed_rows(struct trace *trace, enum grm_table table, struct frame *frame,
+                           struct error *err)
 {
     if (latest_add(&trace->latest[table], frame, err) < 0)
         return -1;
     if (table != TABLE_Process && table != TABLE_Job)
         return 0;
-    if (batch_load(&trace->batch, frame, grm_table(table), err) < 0 || batch_decode_all(&trace->batch, err) < 0)
+    if (batch_load(&trace->batch, frame, grm_table(table), err) < 0 ||
+        batch_decode_all(&trace->batch, err) < 0)
         return -1;
     for (size_t row = 0; row < frame->rows; row++)
         if (!(table == TABLE_Process ? note_process : note_job)(trace, row))
@@ -107,7 +111,8 @@ static int note_keyed_rows(struct trace *trace, enum grm_table table, struct fra
 static int note_frame(struct trace *trace, struct frame *frame, struct error *err)
 {
     int table = grm_table_named(frame->label.table);
-    struct frame_place place = {trace->reader.offset - (int64_t)frame->size, NONE, (uint32_t)frame->size};
+    struct frame_place place = {trace->reader.offset - (int64_t)frame->size, NONE,
+                                (uint32_t)frame->size};
 
     if (table < 0 || table >= PUBLISHED_TABLE_COUNT)
         return 0;
@@ -156,7 +161,8 @@ static int finish(struct trace *trace, struct error *err)
         if (row->values[Process_EndNs].type == VALUE_NULL)
             row->values[Process_Status] = value_text(unknown->text);
     if (!trace->job_ended)
-        trace_warn(trace, "%s stops before the end of its job: it was cut off, or grm run was killed",
+        trace_warn(trace,
+                   "%s stops before the end of its job: it was cut off, or grm run was killed",
                    trace->path);
     return 0;
 }
@@ -229,7 +235,8 @@ void trace_close(struct trace *trace)
     free(trace);
 }
 
-struct frame *trace_read_frame(const struct trace *trace, struct frame_place place, struct error *err)
+struct frame *trace_read_frame(const struct trace *trace, struct frame_place place,
+                               struct error *err)
 {
     struct frame *frame = frame_read(trace->reader.fd, place.offset, place.size, err);
 

@@ -55,7 +55,8 @@ struct trace {
     struct map warnings;
 };
 
-/* Reads all that is there so far. Borrows `path`. `warn` hears of what the trace lacks, once each. */
+/* Reads all that is there so far. Borrows `path`. `warn` hears of what the trace lacks, once each.
+ */
 struct trace *trace_open(const char *path, void (*warn)(const char *warning), struct error *err);
 void trace_close(struct trace *trace); /* accepts NULL */
 /* How often to look for more. Shared file systems tell nobody of a change. */
@@ -70,7 +71,8 @@ void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
 /* Turns a failure into a warning if a frame was at fault. Otherwise it returns -1. */
 int trace_pass_over(struct trace *trace, const struct error *failure);
 
-struct frame *trace_read_frame(const struct trace *trace, struct frame_place place, struct error *err);
+struct frame *trace_read_frame(const struct trace *trace, struct frame_place place,
+                               struct error *err);
 /* These two return NULL if memory ran out. A process that has no row yet gets NULLs. */
 const struct name *trace_name(struct trace *trace, const char *text);
 struct trace_process *trace_process(struct trace *trace, int64_t number);

@@ -10,14 +10,17 @@ static const struct table *find_table(struct catalog *catalog, const char *vdb, 
     int table = grm_table_named(name);
 
     (void)catalog;
-    return table < 0 || strchr(name, '.') || (vdb && strcasecmp(vdb, "grm") != 0) ? NULL : grm_table(table);
+    return table < 0 || strchr(name, '.') || (vdb && strcasecmp(vdb, "grm") != 0)
+               ? NULL
+               : grm_table(table);
 }
 
 static struct cursor *open_pass(struct source *source, struct error *err)
 {
     struct trace_source *self = (struct trace_source *)source;
 
-    return (self->table < PUBLISHED_TABLE_COUNT ? stored_open : derived_open)(self->trace, self->table, err);
+    return (self->table < PUBLISHED_TABLE_COUNT ? stored_open : derived_open)(self->trace,
+                                                                              self->table, err);
 }
 
 static double estimate_rows(const struct trace *trace, enum grm_table table)
@@ -56,8 +59,8 @@ static void take_warning(struct catalog *catalog, const char *warning)
 
 void trace_catalog_init(struct trace_catalog *catalog, struct trace *trace)
 {
-    *catalog = (struct trace_catalog){{.find = find_table, .open = open_table, .warn = take_warning},
-                                      .trace = trace};
+    *catalog = (struct trace_catalog){
+        {.find = find_table, .open = open_table, .warn = take_warning}, .trace = trace};
 }
 
 void trace_catalog_free(struct trace_catalog *catalog)

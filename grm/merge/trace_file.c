@@ -13,7 +13,8 @@ static struct flock whole_file(void)
     return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET};
 }
 
-static int open_named(struct trace_output *output, const char *path, bool overwrite, struct error *err)
+static int open_named(struct trace_output *output, const char *path, bool overwrite,
+                      struct error *err)
 {
     struct stat file;
 
@@ -35,7 +36,8 @@ static int open_nameless(struct trace_output *output, struct error *err)
     return output->fd < 0 ? -1 : 0;
 }
 
-int trace_output_open(struct trace_output *output, const char *path, bool overwrite, struct error *err)
+int trace_output_open(struct trace_output *output, const char *path, bool overwrite,
+                      struct error *err)
 {
     struct flock lock = whole_file();
 
@@ -44,7 +46,8 @@ int trace_output_open(struct trace_output *output, const char *path, bool overwr
     int status = strcmp(path, "/dev/null") ? open_named(output, path, overwrite, err)
                                            : open_nameless(output, err);
     /* Some cluster file systems have no locks, and that is no reason to refuse. */
-    if (status == 0 && fcntl(output->fd, F_OFD_SETLK, &lock) < 0 && (errno == EAGAIN || errno == EACCES))
+    if (status == 0 && fcntl(output->fd, F_OFD_SETLK, &lock) < 0 &&
+        (errno == EAGAIN || errno == EACCES))
         status = error_set(err, "cannot write %s: another job is being traced into it", path);
     if (status < 0)
         file_close(output->fd);
@@ -53,7 +56,8 @@ int trace_output_open(struct trace_output *output, const char *path, bool overwr
 
 int trace_output_begin(struct trace_output *output, struct error *err)
 {
-    if (!output->created && (ftruncate(output->fd, 0) < 0 || (fchmod(output->fd, 0600) < 0 && errno != EPERM)))
+    if (!output->created &&
+        (ftruncate(output->fd, 0) < 0 || (fchmod(output->fd, 0600) < 0 && errno != EPERM)))
         return error_system(err, "cannot write");
     return file_write(output->fd, TRACE_HEADER, TRACE_HEADER_SIZE, err);
 }

@@ -17,7 +17,8 @@ struct trace_output {
 };
 
 /* Opens and locks the file, but leaves what it holds. It must be new unless `overwrite`. */
-int trace_output_open(struct trace_output *output, const char *path, bool overwrite, struct error *err);
+int trace_output_open(struct trace_output *output, const char *path, bool overwrite,
+                      struct error *err);
 /* Empties the file, and writes the header. */
 int trace_output_begin(struct trace_output *output, struct error *err);
 /* Tells readers that nothing more will come. */

@@ -52,7 +52,8 @@ void definitions_read(struct process *process)
         if (definition.kind == DEFINITION_POINT)
             add_point(process, &definition, start + sizeof definition, MIN(size, 16 * KIB));
         else if (process->definitions_read >= process->fixed.inherited_size)
-            publish_members(process, &definition, (const int32_t *)(start + sizeof definition), size);
+            publish_members(process, &definition, (const int32_t *)(start + sizeof definition),
+                            size);
         process->definitions_read += definition.size;
     }
 }

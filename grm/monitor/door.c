@@ -19,8 +19,10 @@ static int receive_descriptors(int caller, int fds[2])
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
     struct iovec byte = {&(char){0}, 1};
-    struct msghdr message = {
-        .msg_iov = &byte, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &byte,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
     ssize_t size = recvmsg(caller, &message, MSG_CMSG_CLOEXEC);
 
     if (size <= 0)

@@ -10,7 +10,8 @@ int output_open(struct output *output, const char *url, const char *job, struct 
     if (!(output->publisher = publisher_create(url, true, true, err)))
         return -1;
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
-        if (table != TABLE_Job && !(output->outlets[table] = job_declare(output->publisher, table, job, err)))
+        if (table != TABLE_Job &&
+            !(output->outlets[table] = job_declare(output->publisher, table, job, err)))
             return -1;
     output->events = &output->outlets[TABLE_Event]->builder;
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)

@@ -46,7 +46,8 @@ static inline void output_put(struct output *output, size_t column, size_t row, 
     builder_put(&output->events->columns.items[column], row, word);
 }
 
-static inline void output_put_label(struct output *output, size_t column, size_t row, struct label *label)
+static inline void output_put_label(struct output *output, size_t column, size_t row,
+                                    struct label *label)
 {
     if (!label)
         return;

@@ -31,7 +31,9 @@ static int map_arena(struct process *process, int memfd, struct error *err)
     process->layout = arena_layout((size_t)file.st_size);
     memcpy(&process->fixed, base, sizeof process->fixed);
     process->fixed.program[sizeof process->fixed.program - 1] = '\0';
-    return process->fixed.magic == ARENA_MAGIC ? 0 : error_set(err, "its libgrmtrace is of another release");
+    return process->fixed.magic == ARENA_MAGIC
+               ? 0
+               : error_set(err, "its libgrmtrace is of another release");
 }
 
 struct process *process_attach(int memfd, int pidfd, struct error *err)
@@ -75,7 +77,8 @@ void process_look(struct process *process)
         output_fail_for_memory(process->output);
     else
         for (; process->threads.count < rings; process->threads.count++)
-            thread_init(&process->threads.items[process->threads.count], process, process->threads.count);
+            thread_init(&process->threads.items[process->threads.count], process,
+                        process->threads.count);
     for (size_t i = 0; i < process->threads.count; i++)
         thread_look(&process->threads.items[i]);
 }
@@ -86,20 +89,21 @@ static void publish(struct process *process, struct value end)
     bool ended = end.type != VALUE_NULL;
 
     gethostname(host, HOST_NAME_MAX);
-    output_add_row(process->output, TABLE_Process,
-                   (struct value[Process_COLUMNS]){
-                       [Process_Process] = value_integer(process->number),
-                       [Process_World] = value_integer(process->world),
-                       [Process_Rank] = value_of_small(process->rank),
-                       [Process_Host] = value_text(host),
-                       [Process_Pid] = value_integer(process->fixed.pid),
-                       [Process_Program] = value_text(process->fixed.program),
-                       [Process_Status] = value_text(process_status_names[process->status]),
-                       [Process_StartNs] = value_integer(process->start),
-                       [Process_EndNs] = end,
-                       [Process_Lost] = ended ? value_integer((int64_t)process->lost) : value_null(),
-                       [Process_Balance] = ended ? value_integer((int64_t)process->balance) : value_null(),
-                   });
+    output_add_row(
+        process->output, TABLE_Process,
+        (struct value[Process_COLUMNS]){
+            [Process_Process] = value_integer(process->number),
+            [Process_World] = value_integer(process->world),
+            [Process_Rank] = value_of_small(process->rank),
+            [Process_Host] = value_text(host),
+            [Process_Pid] = value_integer(process->fixed.pid),
+            [Process_Program] = value_text(process->fixed.program),
+            [Process_Status] = value_text(process_status_names[process->status]),
+            [Process_StartNs] = value_integer(process->start),
+            [Process_EndNs] = end,
+            [Process_Lost] = ended ? value_integer((int64_t)process->lost) : value_null(),
+            [Process_Balance] = ended ? value_integer((int64_t)process->balance) : value_null(),
+        });
 }
 
 /* The row goes out ahead of the events, which cannot be paired without it. */
@@ -112,7 +116,8 @@ static void announce(struct process *process)
         return;
     if (!process->announced) {
         uint64_t ticks = process->fixed.start_ticks;
-        struct stretch stretch = timebase_find(process->timebase, process->fixed.uses_counter, ticks);
+        struct stretch stretch =
+            timebase_find(process->timebase, process->fixed.uses_counter, ticks);
 
         process->start = stretch_convert(&stretch, ticks);
     }

@@ -33,8 +33,9 @@ INLINE struct point point_numbered(const struct process *process, uint32_t numbe
 
 INLINE struct point innermost(const struct thread *thread)
 {
-    return thread->stack.count && !thread->too_deep ? thread->stack.items[thread->stack.count - 1].point
-                                                    : (struct point){0};
+    return thread->stack.count && !thread->too_deep
+               ? thread->stack.items[thread->stack.count - 1].point
+               : (struct point){0};
 }
 
 INLINE size_t add_row(struct output *output, const struct thread *thread, enum event_kind kind,
@@ -96,7 +97,8 @@ INLINE void add_poll(struct output *output, struct thread *thread, struct record
         thread->polls.outside += MAX(start - thread->polls.end, 0);
     } else {
         thread_advance(thread, thread_convert(thread, record.ticks - (uint32_t)record.small));
-        add_begin(output, thread, point_numbered(thread->process, record.what >> RECORD_POINT_SHIFT));
+        add_begin(output, thread,
+                  point_numbered(thread->process, record.what >> RECORD_POINT_SHIFT));
         thread->polls.outside = 0;
     }
     thread->polls.end = end;
@@ -115,14 +117,17 @@ INLINE void put_envelope(struct output *output, size_t row, const struct message
         output_put(output, Event_Request, row, message->request);
 }
 
-INLINE void keep_balance(struct process *process, enum event_kind kind, const struct message_record *message)
+INLINE void keep_balance(struct process *process, enum event_kind kind,
+                         const struct message_record *message)
 {
     int32_t peer = message->record.small, own = process->rank;
 
     if (kind == EVENT_SEND)
-        process->balance += channel_weight((struct channel){process->world, message->comm, own, peer, message->tag});
+        process->balance += channel_weight(
+            (struct channel){process->world, message->comm, own, peer, message->tag});
     else if (kind == EVENT_RECEIVE)
-        process->balance -= channel_weight((struct channel){process->world, message->comm, peer, own, message->tag});
+        process->balance -= channel_weight(
+            (struct channel){process->world, message->comm, peer, own, message->tag});
 }
 
 /* A message's row has the name of the block that it is in. */
@@ -134,7 +139,8 @@ INLINE void add_message(struct output *output, struct thread *thread, enum event
 
     struct point block = innermost(thread);
     put_envelope(output,
-                 add_row(output, thread, kind, (struct point){block.name, point.site ? point.site : block.site}),
+                 add_row(output, thread, kind,
+                         (struct point){block.name, point.site ? point.site : block.site}),
                  message);
     keep_balance(thread->process, kind, message);
     if (message->record.what & RECORD_CLOSES)

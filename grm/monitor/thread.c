@@ -10,16 +10,18 @@ enum { CHUNKS_PER_SWEEP = 64 };
 
 static bool is_chunk(const struct process *process, uint64_t offset)
 {
-    return offset >= process->layout.chunks && offset < process->layout.size && offset % CHUNK_SIZE == 0;
+    return offset >= process->layout.chunks && offset < process->layout.size &&
+           offset % CHUNK_SIZE == 0;
 }
 
 void thread_init(struct thread *thread, struct process *process, size_t ring)
 {
-    *thread = (struct thread){.process = process,
-                              .ring = (struct ring *)(process->base + process->layout.rings) + ring};
+    *thread = (struct thread){
+        .process = process, .ring = (struct ring *)(process->base + process->layout.rings) + ring};
 
     uint64_t first = *(volatile uint64_t *)&thread->ring->first_chunk;
-    thread->tail = (is_chunk(process, first) ? first : process->layout.chunks) + sizeof(struct chunk);
+    thread->tail =
+        (is_chunk(process, first) ? first : process->layout.chunks) + sizeof(struct chunk);
 }
 
 void thread_free(struct thread *thread)
@@ -106,7 +108,8 @@ static void read_rare_record(struct output *output, struct thread *thread, struc
     }
 }
 
-INLINE void read_record(struct output *output, struct thread *thread, struct record record, const void *at)
+INLINE void read_record(struct output *output, struct thread *thread, struct record record,
+                        const void *at)
 {
     unsigned kind = record.what & RECORD_KIND_MASK;
 
@@ -130,7 +133,8 @@ INLINE void read_record(struct output *output, struct thread *thread, struct rec
         if (kind == RECORD_COLLECTIVE)
             put_envelope(output, add_begin(output, thread, point), &message);
         else
-            add_message(output, thread, (enum event_kind)(EVENT_SEND + kind - RECORD_SEND), point, &message);
+            add_message(output, thread, (enum event_kind)(EVENT_SEND + kind - RECORD_SEND), point,
+                        &message);
     } else {
         read_rare_record(output, thread, record, at);
     }
@@ -153,7 +157,8 @@ static bool read_chunk(struct output *output, struct thread *thread)
             return false;
         if (kind == RECORD_JUMP) {
             thread->tail = record.ticks + sizeof(struct chunk);
-            atomic_store_explicit(&thread->ring->released, ++thread->released, memory_order_release);
+            atomic_store_explicit(&thread->ring->released, ++thread->released,
+                                  memory_order_release);
             return is_chunk(thread->process, record.ticks);
         }
         read_record(output, thread, record, base + at);
@@ -172,7 +177,8 @@ int64_t thread_drain(struct thread *thread, int64_t horizon, bool *more)
     begin_rows(thread);
     for (int i = 0; !thread->broken && thread->tail != thread->head && i < CHUNKS_PER_SWEEP; i++) {
         /* No true head is further off than a whole ring. */
-        if (!read_chunk(output, thread) || thread->released - thread->released_at_head > RING_MAX_CHUNKS) {
+        if (!read_chunk(output, thread) ||
+            thread->released - thread->released_at_head > RING_MAX_CHUNKS) {
             thread->broken = true;
             add_loss(output, thread, 1);
         }
@@ -181,7 +187,8 @@ int64_t thread_drain(struct thread *thread, int64_t horizon, bool *more)
     bool behind = !thread->broken && thread->tail != thread->head;
     int64_t known = MAX(thread->complete, thread->polls.count ? thread->polls.end : thread->time);
     if (!behind)
-        known = thread->unsettled && !thread->broken ? MAX(known, horizon - UNSETTLED_LIMIT) : horizon;
+        known =
+            thread->unsettled && !thread->broken ? MAX(known, horizon - UNSETTLED_LIMIT) : horizon;
     if (thread->polls.count && known - thread->polls.end > POLL_GAP)
         end_polls(output, thread);
     end_rows(thread);
@@ -199,16 +206,19 @@ void thread_publish_state(struct thread *thread)
         return;
     thread->state_changed = false;
     thread->state_published = true;
-    output_add_row(thread->process->output, TABLE_State,
-                   (struct value[State_COLUMNS]){
-                       [State_Process] = value_integer(thread->process->number),
-                       [State_Rank] = value_of_small(thread->process->rank),
-                       [State_Thread] = value_integer(thread->number),
-                       [State_Name] = value_text(point.name ? point.name->text : NULL),
-                       [State_Site] = value_text(point.site ? point.site->text : NULL),
-                       [State_Depth] = depth ? value_integer((int64_t)(depth + thread->too_deep) - 1) : value_null(),
-                       [State_SinceNs] = value_integer(depth ? thread->stack.items[depth - 1].start : thread->time),
-                   });
+    output_add_row(
+        thread->process->output, TABLE_State,
+        (struct value[State_COLUMNS]){
+            [State_Process] = value_integer(thread->process->number),
+            [State_Rank] = value_of_small(thread->process->rank),
+            [State_Thread] = value_integer(thread->number),
+            [State_Name] = value_text(point.name ? point.name->text : NULL),
+            [State_Site] = value_text(point.site ? point.site->text : NULL),
+            [State_Depth] =
+                depth ? value_integer((int64_t)(depth + thread->too_deep) - 1) : value_null(),
+            [State_SinceNs] =
+                value_integer(depth ? thread->stack.items[depth - 1].start : thread->time),
+        });
 }
 
 void thread_lose(struct thread *thread, uint64_t count)

@@ -11,10 +11,10 @@ struct open_block {
 struct thread {
     struct process *process;
     struct ring *ring;
-    size_t tail, head; /* offsets in the arena */
+    size_t tail, head;                   /* offsets in the arena */
     uint32_t released, released_at_head; /* chunks read: by now, and when `head` last moved */
-    bool unsettled; /* at the last look it was in the middle of an event */
-    bool broken;    /* the ring held nonsense, and is read no more */
+    bool unsettled;                      /* at the last look it was in the middle of an event */
+    bool broken;                         /* the ring held nonsense, and is read no more */
 
     int32_t number;
     int64_t time;     /* of the last row */

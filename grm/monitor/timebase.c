@@ -55,7 +55,8 @@ static struct stretch between(const struct sample *from, const struct sample *to
 
 struct stretch timebase_find(const struct timebase *timebase, bool uses_counter, uint64_t ticks)
 {
-    size_t low = timebase->count - MIN(timebase->count, TIMEBASE_SAMPLES), high = timebase->count - 1;
+    size_t low = timebase->count - MIN(timebase->count, TIMEBASE_SAMPLES),
+           high = timebase->count - 1;
     const struct sample *oldest = sample_at(timebase, low), *newest = sample_at(timebase, high);
     struct stretch whole = between(oldest, newest);
 

@@ -63,7 +63,8 @@ static void complete(struct completion *self, int index, const MPI_Status *statu
         return;
 
     struct slot *slot = &self->slots[index];
-    struct transfer transfer = wrap_concurrent ? slot->transfer : transfer_take(HANDLE(slot->request));
+    struct transfer transfer =
+        wrap_concurrent ? slot->transfer : transfer_take(HANDLE(slot->request));
     slot->transfer.group = NULL;
     if (transfer.group && transfer.active && !transfer.sends)
         transfer_finish(&transfer, status, error, self->end, 0);
@@ -87,7 +88,8 @@ static void complete_each(struct completion *self, int result, int done, const i
 /* After an error that is not about a request, MPI has written nothing. */
 static inline bool has_outputs(int result)
 {
-    return result == MPI_SUCCESS || result == MPI_ERR_IN_STATUS || transfer_consumed_message(result);
+    return result == MPI_SUCCESS || result == MPI_ERR_IN_STATUS ||
+           transfer_consumed_message(result);
 }
 
 static inline int written(int result, const int *output)
@@ -136,7 +138,8 @@ int traced_Waitany(int count, MPI_Request *requests, int *which, MPI_Status *sta
     return end(&self, PMPI_Waitany(count, requests, which, self.statuses), 1, which);
 }
 
-int traced_Waitsome(int count, MPI_Request *requests, int *outcount, int *indices, MPI_Status *statuses)
+int traced_Waitsome(int count, MPI_Request *requests, int *outcount, int *indices,
+                    MPI_Status *statuses)
 {
     struct completion self;
 
@@ -176,7 +179,8 @@ int traced_Testany(int count, MPI_Request *requests, int *which, int *flag, MPI_
     return end(&self, result, written(result, flag) && *which != MPI_UNDEFINED, which);
 }
 
-int traced_Testsome(int count, MPI_Request *requests, int *outcount, int *indices, MPI_Status *statuses)
+int traced_Testsome(int count, MPI_Request *requests, int *outcount, int *indices,
+                    MPI_Status *statuses)
 {
     struct completion self;
 

@@ -13,7 +13,8 @@ static struct map groups; /* of pointers, by handle */
 /* Open MPI names each mpirun's world, and gives it a random key. */
 static int64_t world_id(void)
 {
-    static const char *const variables[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"};
+    static const char *const variables[] = {"PMIX_NAMESPACE",
+                                            "OMPI_MCA_orte_precondition_transports"};
     uint64_t hash = 0;
 
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
@@ -118,9 +119,11 @@ static struct group *describe(MPI_Comm comm, MPI_Comm like, struct group *parent
 
     struct side *peers = inter ? &other : &own;
     if (group)
-        *group = (struct group){.rank = rank, .peer_count = peers->count, .peers = peers->ranks, .references = 1};
+        *group = (struct group){
+            .rank = rank, .peer_count = peers->count, .peers = peers->ranks, .references = 1};
     /* A sum, so that both sides get the same. */
-    if (group && own.ranks && peers->ranks && enroll(comm, group, parent, own.hash + other.hash, tag)) {
+    if (group && own.ranks && peers->ranks &&
+        enroll(comm, group, parent, own.hash + other.hash, tag)) {
         if (rank == 0)
             grmtrace_private_define_comm(group->id, own.ranks, own.count);
         peers->ranks = NULL;

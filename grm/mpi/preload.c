@@ -27,8 +27,8 @@ static any_function *const *load_wrappers(void)
         return NULL;
 
     const char *slash = strrchr(self.dli_fname, '/');
-    snprintf(path, sizeof path, "%.*slibgrm-openmpi.so", slash ? (int)(slash + 1 - self.dli_fname) : 0,
-             self.dli_fname);
+    snprintf(path, sizeof path, "%.*slibgrm-openmpi.so",
+             slash ? (int)(slash + 1 - self.dli_fname) : 0, self.dli_fname);
 
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     wrappers_getter *get = library ? (wrappers_getter *)dlsym(library, WRAPPERS_SYMBOL) : NULL;
@@ -57,7 +57,8 @@ static void fill_targets(void)
     any_function *const *wrappers = load_wrappers();
 
     if (!wrappers)
-        dprintf(STDERR_FILENO, "grm: MPI calls are not traced: this program's MPI is not %s (Open MPI)\n",
+        dprintf(STDERR_FILENO,
+                "grm: MPI calls are not traced: this program's MPI is not %s (Open MPI)\n",
                 OPENMPI_SONAME);
     for (enum call call = 0; call < CALL_COUNT; call++)
         targets[call] = wrappers ? wrappers[call] : find_untraced(call_name(call));

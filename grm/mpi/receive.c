@@ -19,7 +19,8 @@ int traced_Recv(void *recvbuf, int count, MPI_Datatype type, int source, int tag
 
     status = STATUS_OR_OWN(status);
     transfer_begin(&receive, CALL_Recv);
-    return end_receive(&receive, status, PMPI_Recv(recvbuf, count, type, source, tag, comm, status));
+    return end_receive(&receive, status,
+                       PMPI_Recv(recvbuf, count, type, source, tag, comm, status));
 }
 
 static struct transfer begin_exchange(enum call call, struct transfer send, struct transfer receive)
@@ -29,9 +30,9 @@ static struct transfer begin_exchange(enum call call, struct transfer send, stru
     return receive;
 }
 
-int traced_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
-                    void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag,
-                    MPI_Comm comm, MPI_Status *status)
+int traced_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest,
+                    int sendtag, void *recvbuf, int recvcount, MPI_Datatype recvtype, int source,
+                    int recvtag, MPI_Comm comm, MPI_Status *status)
 {
     struct transfer receive =
         begin_exchange(CALL_Sendrecv, transfer_send(sendcount, sendtype, dest, sendtag, comm),
@@ -39,8 +40,8 @@ int traced_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, i
 
     status = STATUS_OR_OWN(status);
     return end_receive(&receive, status,
-                       PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount,
-                                     recvtype, source, recvtag, comm, status));
+                       PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf,
+                                     recvcount, recvtype, source, recvtag, comm, status));
 }
 
 int traced_Sendrecv_replace(void *recvbuf, int count, MPI_Datatype type, int dest, int sendtag,
@@ -75,8 +76,8 @@ int traced_Irecv(void *recvbuf, int count, MPI_Datatype type, int source, int ta
     return end_post(receive, request, PMPI_Irecv(recvbuf, count, type, source, tag, comm, request));
 }
 
-int traced_Recv_init(void *recvbuf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-                     MPI_Request *request)
+int traced_Recv_init(void *recvbuf, int count, MPI_Datatype type, int source, int tag,
+                     MPI_Comm comm, MPI_Request *request)
 {
     wrap_begin(CALL_Recv_init, RECORDER_NOW);
 
@@ -120,7 +121,8 @@ int traced_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *sta
     uint64_t start = recorder_hold();
     int result = PMPI_Iprobe(source, tag, comm, flag, status);
 
-    return wrap_polled(CALL_Iprobe, start, result != MPI_SUCCESS || *flag) ? wrap_end(result) : result;
+    return wrap_polled(CALL_Iprobe, start, result != MPI_SUCCESS || *flag) ? wrap_end(result)
+                                                                           : result;
 }
 
 /* A matched probe takes its message's place in the order, so it counts as the post. */
@@ -141,7 +143,8 @@ int traced_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_
 {
     status = STATUS_OR_OWN(status);
     wrap_begin(CALL_Mprobe, RECORDER_NOW);
-    return end_matched_probe(comm, message, status, PMPI_Mprobe(source, tag, comm, message, status));
+    return end_matched_probe(comm, message, status,
+                             PMPI_Mprobe(source, tag, comm, message, status));
 }
 
 int traced_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message,
@@ -162,7 +165,8 @@ static struct transfer begin_matched_receive(enum call call, const MPI_Message *
     return message ? transfer_take(HANDLE(*message)) : (struct transfer){0};
 }
 
-int traced_Mrecv(void *recvbuf, int count, MPI_Datatype type, MPI_Message *message, MPI_Status *status)
+int traced_Mrecv(void *recvbuf, int count, MPI_Datatype type, MPI_Message *message,
+                 MPI_Status *status)
 {
     struct transfer receive = begin_matched_receive(CALL_Mrecv, message);
 

@@ -18,7 +18,8 @@ static inline struct transfer transfer_send(int count, MPI_Datatype type, int de
 
     if (peer == RECORD_NONE || tag < 0)
         return (struct transfer){0};
-    return (struct transfer){group, {peer, tag, group->id, size_of(count, type), -1}, .sends = true};
+    return (struct transfer){
+        group, {peer, tag, group->id, size_of(count, type), -1}, .sends = true};
 }
 
 static inline struct transfer transfer_receive(int source, int tag, MPI_Comm comm)
@@ -29,14 +30,16 @@ static inline struct transfer transfer_receive(int source, int tag, MPI_Comm com
     if (!group || (peer == RECORD_NONE && source != MPI_ANY_SOURCE))
         return (struct transfer){0};
     return (struct transfer){
-        .group = group, .envelope = {peer, tag == MPI_ANY_TAG ? RECORD_NONE : tag, group->id, -1, -1}};
+        .group = group,
+        .envelope = {peer, tag == MPI_ANY_TAG ? RECORD_NONE : tag, group->id, -1, -1}};
 }
 
 /* Records the send or the post, in a block that has begun. */
 static inline void transfer_start(const struct transfer *transfer, uint64_t ticks)
 {
     if (transfer->group)
-        recorder_put_message(ticks, transfer->sends ? RECORD_SEND : RECORD_POST, transfer->envelope);
+        recorder_put_message(ticks, transfer->sends ? RECORD_SEND : RECORD_POST,
+                             transfer->envelope);
 }
 
 /* The same, as the beginning of the call's block. */
@@ -69,7 +72,8 @@ static inline void transfer_finish(const struct transfer *transfer, const MPI_St
         PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
         envelope = (struct envelope){peer, status->MPI_TAG, envelope.comm, bytes, envelope.request};
     }
-    recorder_put_message(ticks, (peer == RECORD_NONE ? RECORD_CANCEL : RECORD_RECEIVE) | flags, envelope);
+    recorder_put_message(ticks, (peer == RECORD_NONE ? RECORD_CANCEL : RECORD_RECEIVE) | flags,
+                         envelope);
 }
 
 /* Gives a receive the number that ties its post to its end. */

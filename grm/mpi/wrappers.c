@@ -38,8 +38,9 @@ static void begin_collective(enum call call, struct group *group, int root, int6
     }
 
     int32_t peer = root == MPI_ROOT ? group_world.rank : group_peer(group, root);
-    recorder_put_message(RECORDER_NOW, record_what(RECORD_COLLECTIVE, call_points[call]),
-                         (struct envelope){peer, RECORD_NONE, group->id, bytes, group->collectives++});
+    recorder_put_message(
+        RECORDER_NOW, record_what(RECORD_COLLECTIVE, call_points[call]),
+        (struct envelope){peer, RECORD_NONE, group->id, bytes, group->collectives++});
 }
 
 #define WRAPPER(name, parameters) int traced_##name PARAMETERS(TYPED, parameters)

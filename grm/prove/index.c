@@ -63,7 +63,8 @@ static int shelve(struct index *index, int level, const struct item *item, struc
 }
 
 /* An arrow may be as long as it likes, since it is drawn as a line. */
-static bool belong_together(const struct lane *lane, const struct item *a, const struct item *b, int level)
+static bool belong_together(const struct lane *lane, const struct item *a, const struct item *b,
+                            int level)
 {
     return a->start >> cell_bits(level) == b->start >> cell_bits(level) &&
            (lane->messages || MAX(a->length, b->length) < index_cell(level));
@@ -91,7 +92,8 @@ static int climb(struct index *index, struct lane *lane, struct climber climber,
         struct climber *waiting = &lane->waiting[level];
 
         if (waiting->item.count && belong_together(lane, &waiting->item, &climber.item, level)) {
-            if ((waiting->item.finest < level && shelve(index, level - 1, &waiting->item, err) < 0) ||
+            if ((waiting->item.finest < level &&
+                 shelve(index, level - 1, &waiting->item, err) < 0) ||
                 shelve(index, level - 1, &climber.item, err) < 0)
                 return -1;
             waiting->item.finest = level;
@@ -158,7 +160,8 @@ int index_visit(struct index *index, int level, int64_t from, int64_t to, item_v
     struct search search = {level, from, to, visit, context};
 
     for (int shelf = level; shelf < INDEX_LEVELS; shelf++)
-        if (shelf_visit(&index->shelving, &index->shelves[shelf], from, to, visit_if_wanted, &search, err) < 0)
+        if (shelf_visit(&index->shelving, &index->shelves[shelf], from, to, visit_if_wanted,
+                        &search, err) < 0)
             return -1;
     MAP_EACH (struct lane, lane, &index->lanes)
         for (int i = 1; i < INDEX_LEVELS; i++)

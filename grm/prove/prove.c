@@ -85,19 +85,23 @@ static void serve_state(struct scene *scene, struct http_request *request, struc
     int64_t first_name;
 
     reply->type = "application/json";
-    scene_describe(scene, read_number(request, "names", 0, INT64_MAX, &first_name) ? (size_t)first_name : 0,
-                   &reply->body);
+    scene_describe(
+        scene, read_number(request, "names", 0, INT64_MAX, &first_name) ? (size_t)first_name : 0,
+        &reply->body);
 }
 
-static void serve_picture(struct scene *scene, struct http_request *request, struct http_reply *reply)
+static void serve_picture(struct scene *scene, struct http_request *request,
+                          struct http_reply *reply)
 {
     int64_t from, to, pixels;
     struct error err;
 
     if (!read_number(request, "from", -MAX_TIME, MAX_TIME, &from) ||
-        !read_number(request, "to", from, MAX_TIME, &to) || !read_number(request, "pixels", 2, 1 << 14, &pixels)) {
+        !read_number(request, "to", from, MAX_TIME, &to) ||
+        !read_number(request, "pixels", 2, 1 << 14, &pixels)) {
         reply->status = 400;
-        buffer_append_text(&reply->body, "from, to and pixels must be whole numbers in their ranges\n");
+        buffer_append_text(&reply->body,
+                           "from, to and pixels must be whole numbers in their ranges\n");
     } else if (scene_picture(scene, from, to, pixels, &reply->body, &err) < 0) {
         reply->status = 500;
         buffer_clear(&reply->body);
@@ -115,7 +119,8 @@ static void handle(void *context, struct http_request *request, struct http_repl
     embedded_protect(reply);
     if (!name) {
         reply->status = 403;
-        buffer_append_text(&reply->body, "Open the whole address that grm printed, with its token.\n");
+        buffer_append_text(&reply->body,
+                           "Open the whole address that grm printed, with its token.\n");
     } else if (!strcmp(name, "state") || !strcmp(name, "picture")) {
         prove->requests++;
         pthread_mutex_lock(&prove->lock);

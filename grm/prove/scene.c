@@ -43,8 +43,12 @@ static bool add_message(void *scene, const struct message *message)
     const struct message_end *send = &message->send, *receive = &message->receive;
 
     return !send->process || !receive->process ||
-           add(scene, (struct lane_key){(int32_t)send->process->index, (int32_t)receive->process->index, -1},
-               (struct item){.start = send->time, .length = receive->time - send->time, .amount = MAX(send->bytes, 0)});
+           add(scene,
+               (struct lane_key){(int32_t)send->process->index, (int32_t)receive->process->index,
+                                 -1},
+               (struct item){.start = send->time,
+                             .length = receive->time - send->time,
+                             .amount = MAX(send->bytes, 0)});
 }
 
 static bool note_event(void *context, const struct event *event)
@@ -62,11 +66,13 @@ int scene_open(struct scene *scene, const char *path, struct error *err)
     scene->origin = scene->edge = NONE;
     index_init(&scene->index, scene->folder, INDEX_SIZE_CAP);
     /* Compute nodes often have no home that can be written. */
-    if (file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) < 0 || access(scene->folder, W_OK) < 0)
+    if (file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) < 0 ||
+        access(scene->folder, W_OK) < 0)
         snprintf(scene->folder, sizeof scene->folder, "%s", file_temporary_folder());
     if (!(scene->trace = trace_open(path, log_warning, err)))
         return -1;
-    replay_init(&scene->replay, scene->trace, (struct replay_listener){scene, note_event, add_block, add_message});
+    replay_init(&scene->replay, scene->trace,
+                (struct replay_listener){scene, note_event, add_block, add_message});
     return 0;
 }
 
@@ -112,9 +118,9 @@ static json_t *describe_process(const struct scene *scene, const struct trace_pr
 {
     return json_pack("{so so so so so so so so}", "world", json_of_integer(process->world), "rank",
                      json_of_integer(process->rank), "pid", json_of_integer(process->pid), "host",
-                     json_of_name(process->host), "program", json_of_name(process->program), "status",
-                     json_of_name(process->status), "start", json_of_time(scene, process->start), "end",
-                     json_of_time(scene, process->end));
+                     json_of_name(process->host), "program", json_of_name(process->program),
+                     "status", json_of_name(process->status), "start",
+                     json_of_time(scene, process->start), "end", json_of_time(scene, process->end));
 }
 
 void scene_describe(const struct scene *scene, size_t first_name, struct buffer *out)
@@ -126,11 +132,14 @@ void scene_describe(const struct scene *scene, size_t first_name, struct buffer 
     MAP_EACH (struct trace_process, process, &trace->processes)
         out->failed |= json_array_append_new(processes, describe_process(scene, process)) < 0;
     MAP_EACH (struct name, name, &trace->names)
-        out->failed |= name->index >= first_name && json_array_append_new(names, json_of_name(name)) < 0;
+        out->failed |=
+            name->index >= first_name && json_array_append_new(names, json_of_name(name)) < 0;
     json_append(out,
                 json_pack("{so so so sI sb sb so so}", "command",
-                          json_from_text(job && job->values[Job_Command].type ? job->values[Job_Command].text : NULL), "edge",
-                          json_of_time(scene, scene->edge), "failure",
+                          json_from_text(job && job->values[Job_Command].type
+                                             ? job->values[Job_Command].text
+                                             : NULL),
+                          "edge", json_of_time(scene, scene->edge), "failure",
                           json_from_text(scene->failed ? scene->failure.message : NULL), "events",
                           (json_int_t)trace->event_count, "running", !trace->finished, "final",
                           scene_is_final(scene), "processes", processes, "names", names),
@@ -144,10 +153,13 @@ struct painter {
 
 static void put_item(const struct painter *painter, struct lane_key key, const struct item *item)
 {
-    double fields[PICTURE_FIELDS] = {key.process,          key.other,
-                                     key.depth,            (double)item->name,
+    double fields[PICTURE_FIELDS] = {key.process,
+                                     key.other,
+                                     key.depth,
+                                     (double)item->name,
                                      (double)(item->start - painter->scene->origin),
-                                     (double)item->length, (double)item->amount,
+                                     (double)item->length,
+                                     (double)item->amount,
                                      (double)item->count};
 
     buffer_append(painter->out, fields, sizeof fields);
@@ -170,7 +182,8 @@ static void put_open_blocks(const struct painter *painter, int64_t to)
         for (size_t depth = 0; depth < stack->count && stack->items[depth].start <= to; depth++) {
             const struct block *block = &stack->items[depth];
             int64_t death = block->thread->process->end;
-            struct item item = item_of(block, death == NONE ? scene->edge : MIN(death, scene->edge));
+            struct item item =
+                item_of(block, death == NONE ? scene->edge : MIN(death, scene->edge));
 
             put_item(painter, lane_of(block), &item);
         }
@@ -186,9 +199,10 @@ int scene_picture(struct scene *scene, int64_t from, int64_t to, int64_t pixels,
         return 0;
 
     /* With very many lanes, each gets fewer cells than there are pixels. */
-    double cells = MIN((double)pixels / 2, MAX((double)MAX_PICTURE_CELLS / (double)(scene->index.keys.count + 1), 16));
+    double cells = MIN((double)pixels / 2,
+                       MAX((double)MAX_PICTURE_CELLS / (double)(scene->index.keys.count + 1), 16));
     int level = index_level_for(&scene->index, (double)(to - from) / cells);
     put_open_blocks(&painter, scene->origin + to);
-    return index_visit(&scene->index, level, scene->origin + from, scene->origin + to, put_indexed_item,
-                       &painter, err);
+    return index_visit(&scene->index, level, scene->origin + from, scene->origin + to,
+                       put_indexed_item, &painter, err);
 }

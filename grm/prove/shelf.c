@@ -39,7 +39,8 @@ static int write_recent(struct shelving *shelving, struct shelf *shelf, struct e
     }
 
     struct frame *frame = encode(&shelving->builder, shelf, err);
-    int status = frame ? file_write_at(shelf->fd, frame->bytes, frame->size, place.offset, err) : -1;
+    int status =
+        frame ? file_write_at(shelf->fd, frame->bytes, frame->size, place.offset, err) : -1;
     place.size = frame ? frame->size : 0;
     frame_release(frame);
     if (status < 0)
@@ -49,14 +50,16 @@ static int write_recent(struct shelving *shelving, struct shelf *shelf, struct e
     return ARRAY_PUSH(shelf->frames, place) ? 0 : error_no_memory(err);
 }
 
-int shelf_add(struct shelving *shelving, struct shelf *shelf, const struct item *item, struct error *err)
+int shelf_add(struct shelving *shelving, struct shelf *shelf, const struct item *item,
+              struct error *err)
 {
     if (!ARRAY_PUSH(shelf->recent, *item))
         return error_no_memory(err);
     return shelf->recent.count < FRAME_ITEMS ? 0 : write_recent(shelving, shelf, err);
 }
 
-static int load(struct batch *batch, const struct shelf *shelf, const struct shelf_frame *place, struct error *err)
+static int load(struct batch *batch, const struct shelf *shelf, const struct shelf_frame *place,
+                struct error *err)
 {
     struct frame *frame = frame_read(shelf->fd, place->offset, place->size, err);
     int status = frame ? batch_load(batch, frame, NULL, err) : -1;

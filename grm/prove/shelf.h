@@ -1,4 +1,5 @@
-/* The items of one level of the index: the newest in memory, the rest as frames in a nameless file. */
+/* The items of one level of the index: the newest in memory, the rest as frames in a nameless file.
+ */
 #pragma once
 
 #include "common/table/batch.h"
@@ -33,7 +34,8 @@ struct shelving {
     struct batch batch;
 };
 
-int shelf_add(struct shelving *shelving, struct shelf *shelf, const struct item *item, struct error *err);
+int shelf_add(struct shelving *shelving, struct shelf *shelf, const struct item *item,
+              struct error *err);
 
 typedef void item_visitor(void *context, const struct item *item);
 

@@ -6,7 +6,8 @@ const char *const event_kind_names[EVENT_KIND_COUNT] = {
     "begin", "end", "send", "post", "receive", "cancel", "counter", "mark", "lost", "stall",
 };
 
-const char *const process_status_names[PROCESS_UNKNOWN + 1] = {"running", "exited", "died", "unknown"};
+const char *const process_status_names[PROCESS_UNKNOWN + 1] = {"running", "exited", "died",
+                                                               "unknown"};
 
 #define TYPE_TEXT VALUE_TEXT
 #define TYPE_INTEGER VALUE_INTEGER
@@ -14,8 +15,7 @@ const char *const process_status_names[PROCESS_UNKNOWN + 1] = {"running", "exite
 #define TYPE_DOUBLE VALUE_REAL
 #define COLUMN(table, title, sql_type, ...) \
     {.name = #title, .type = TYPE_##sql_type __VA_OPT__(, .key = true)},
-#define COLUMNS(name) \
-    static struct column name##_columns[] = {COLUMNS_##name(COLUMN, name)};
+#define COLUMNS(name) static struct column name##_columns[] = {COLUMNS_##name(COLUMN, name)};
 PUBLISHED_TABLES(COLUMNS)
 DERIVED_TABLES(COLUMNS)
 

@@ -51,5 +51,6 @@ static inline uint64_t channel_weight(struct channel channel)
 {
     uint64_t pair = (uint64_t)channel.sender << 32 | (uint32_t)channel.receiver;
 
-    return number_mix(number_mix((uint64_t)(channel.world ^ channel.comm), pair), (uint64_t)channel.tag);
+    return number_mix(number_mix((uint64_t)(channel.world ^ channel.comm), pair),
+                      (uint64_t)channel.tag);
 }

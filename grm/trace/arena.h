@@ -62,10 +62,10 @@ struct ring {
     /* The recorder's own. */
     struct chunk *chunk;
     uint32_t entered, chunk_count;
-    struct ring *nested;    /* for signal handlers that interrupt this ring's thread */
+    struct ring *nested; /* for signal handlers that interrupt this ring's thread */
 
     _Alignas(64) _Atomic uint32_t released; /* the monitor's count of chunks read to the end */
-    struct ring *next_free; /* the recorder's, once the thread has ended */
+    struct ring *next_free;                 /* the recorder's, once the thread has ended */
 };
 
 /* The start of each chunk. Only the recorder uses it. */
@@ -144,7 +144,8 @@ struct arena_layout {
 
 static inline struct arena_layout arena_layout(size_t size)
 {
-    size_t definitions = ARENA_HEADER_SIZE + (size / 512 > ARENA_HEADER_SIZE ? size / 512 : ARENA_HEADER_SIZE);
+    size_t definitions =
+        ARENA_HEADER_SIZE + (size / 512 > ARENA_HEADER_SIZE ? size / 512 : ARENA_HEADER_SIZE);
 
     return (struct arena_layout){ARENA_HEADER_SIZE, definitions, definitions + size / 8, size};
 }

@@ -37,7 +37,8 @@ static struct definition *reserve(struct session *session, size_t payload_size)
         size_t open_end = (end + GROWTH - 1) & ~(size_t)(GROWTH - 1);
 
         if (open_end > session->layout.chunks ||
-            !session_open_range(session, session->definitions_end, open_end - session->definitions_end))
+            !session_open_range(session, session->definitions_end,
+                                open_end - session->definitions_end))
             return NULL;
         session->definitions_end = open_end;
     }

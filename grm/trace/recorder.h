@@ -50,9 +50,11 @@ static inline void ring_publish(struct ring *ring, size_t size)
     atomic_store_explicit(&ring->head, (char *)ring_head(ring) + size, memory_order_release);
 }
 
-static inline void ring_put_number(struct ring *ring, uint64_t ticks, enum record_kind kind, uint64_t number)
+static inline void ring_put_number(struct ring *ring, uint64_t ticks, enum record_kind kind,
+                                   uint64_t number)
 {
-    *(struct value_record *)ring_head(ring) = (struct value_record){{ticks, kind, 0}, .number = number};
+    *(struct value_record *)ring_head(ring) =
+        (struct value_record){{ticks, kind, 0}, .number = number};
     ring_publish(ring, sizeof(struct value_record));
 }
 
@@ -90,7 +92,8 @@ static inline void recorder_put(uint64_t ticks, uint32_t what, int32_t small)
     struct ring *ring = recorder_enter(sizeof(struct record));
 
     if (ring) {
-        *(struct record *)ring_head(ring) = (struct record){ticks ? ticks : recorder_ticks(), what, small};
+        *(struct record *)ring_head(ring) =
+            (struct record){ticks ? ticks : recorder_ticks(), what, small};
         recorder_leave(ring, sizeof(struct record));
     }
 }
@@ -106,9 +109,12 @@ static inline void recorder_put_message(uint64_t ticks, uint32_t what, struct en
     struct ring *ring = recorder_enter(sizeof(struct message_record));
 
     if (ring) {
-        *(struct message_record *)ring_head(ring) = (struct message_record){
-            {ticks ? ticks : recorder_ticks(), what, envelope.peer},
-            envelope.tag, envelope.comm, envelope.bytes, envelope.request};
+        *(struct message_record *)ring_head(ring) =
+            (struct message_record){{ticks ? ticks : recorder_ticks(), what, envelope.peer},
+                                    envelope.tag,
+                                    envelope.comm,
+                                    envelope.bytes,
+                                    envelope.request};
         recorder_leave(ring, sizeof(struct message_record));
     }
 }

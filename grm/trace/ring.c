@@ -104,7 +104,8 @@ static bool next_chunk(struct session *session, struct ring *ring)
         return false;
 
     struct chunk *next = ring->chunk->next;
-    *(struct record *)ring_head(ring) = (struct record){(uint64_t)((char *)next - session->base), RECORD_JUMP, 0};
+    *(struct record *)ring_head(ring) =
+        (struct record){(uint64_t)((char *)next - session->base), RECORD_JUMP, 0};
     ring->entered++;
     enter_chunk(ring, next);
     if (stalled_at)

@@ -50,7 +50,8 @@ static bool counter_is_trusted(void)
     return trusted && !(wanted && !strcmp(wanted, "monotonic"));
 }
 
-/* Growing a file past its limit would raise SIGXFSZ, and address space may be the program's need. */
+/* Growing a file past its limit would raise SIGXFSZ, and address space may be the program's need.
+ */
 static size_t affordable_size(void)
 {
     struct rlimit file, space;
@@ -84,7 +85,8 @@ static bool map_arena(struct session *session, int memfd)
     if (base == MAP_FAILED)
         return false;
     madvise(base, size, MADV_DONTDUMP);
-    *session = (struct session){base, (struct arena_header *)base, arena_layout(size), .thread_count = 1};
+    *session =
+        (struct session){base, (struct arena_header *)base, arena_layout(size), .thread_count = 1};
     session->chunks_end = session->layout.chunks;
     session->definitions_end = session->layout.definitions;
     return session_open_range(session, 0, sizeof *session->header);
@@ -145,15 +147,18 @@ static bool send_descriptors(int connection, const int fds[2])
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))] = {0};
     struct iovec byte = {"", 1};
-    struct msghdr message = {
-        .msg_iov = &byte, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &byte,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
     struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
 
     *rights = (struct cmsghdr){CMSG_LEN(2 * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
     memcpy(CMSG_DATA(rights), fds, 2 * sizeof(int));
     /* Anyone can take an abstract name once the monitor has left it. */
     errno = EACCES;
-    return socket_peer(connection).uid == getuid() && sendmsg(connection, &message, MSG_NOSIGNAL) > 0;
+    return socket_peer(connection).uid == getuid() &&
+           sendmsg(connection, &message, MSG_NOSIGNAL) > 0;
 }
 
 static bool hand_over(int memfd)
@@ -173,9 +178,9 @@ static bool hand_over(int memfd)
 static void warn(int cause)
 {
     char line[400];
-    int size = snprintf(line, sizeof line, "grm: %.200s (%d) is not traced: %s\n",
-                        program_invocation_short_name, getpid(),
-                        cause == ECONNREFUSED ? "its job's monitor has ended" : strerrordesc_np(cause));
+    int size = snprintf(
+        line, sizeof line, "grm: %.200s (%d) is not traced: %s\n", program_invocation_short_name,
+        getpid(), cause == ECONNREFUSED ? "its job's monitor has ended" : strerrordesc_np(cause));
 
     if (write(STDERR_FILENO, line, (size_t)size) < 0)
         return;

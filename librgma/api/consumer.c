@@ -125,7 +125,8 @@ static int pop(RGMAConsumer *consumer, int wait_ms, struct error *err)
     return status;
 }
 
-const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs, RGMAException **exception)
+const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs,
+                                       RGMAException **exception)
 {
     struct error err;
     int status = consumer ? pop(consumer, waitMs, &err) : error_set(&err, "the consumer is null");
@@ -170,7 +171,8 @@ int RGMABatch_numColumns(const RGMABatch *batch)
 
 const char *RGMABatch_columnName(const RGMABatch *batch, int column)
 {
-    return (size_t)column < batch->rows.slots.count ? batch->rows.frame->columns[column].name : NULL;
+    return (size_t)column < batch->rows.slots.count ? batch->rows.frame->columns[column].name
+                                                    : NULL;
 }
 
 RGMAValue RGMABatch_value(const RGMABatch *batch, int row, int column)

@@ -6,7 +6,8 @@
 /* For when there is no memory to say so with. */
 static RGMAException no_memory = {RGMAExceptionType_TEMPORARY, "out of memory", 0};
 
-void exception_report_count(RGMAException **exception, int status, const struct error *err, int stored)
+void exception_report_count(RGMAException **exception, int status, const struct error *err,
+                            int stored)
 {
     *exception = NULL;
     if (status == 0)
@@ -15,9 +16,9 @@ void exception_report_count(RGMAException **exception, int status, const struct 
     size_t size = strlen(err->message) + 1;
     RGMAException *made = malloc(sizeof *made + size);
     if (made)
-        *made = (RGMAException){
-            err->kind == ERROR_PERMANENT ? RGMAExceptionType_PERMANENT : RGMAExceptionType_TEMPORARY,
-            memcpy(made + 1, err->message, size), stored};
+        *made = (RGMAException){err->kind == ERROR_PERMANENT ? RGMAExceptionType_PERMANENT
+                                                             : RGMAExceptionType_TEMPORARY,
+                                memcpy(made + 1, err->message, size), stored};
     *exception = made ? made : &no_memory;
 }
 

@@ -70,7 +70,8 @@ void RGMAPrimaryProducer_declareTable(RGMAPrimaryProducer *producer, const char 
     if (!publisher || !name || !predicate)
         error_set(&err, "the producer, the name and the predicate may not be null");
     else
-        outlet = publisher_declare(publisher, name, predicate, historyRetention, latestRetention, &err);
+        outlet =
+            publisher_declare(publisher, name, predicate, historyRetention, latestRetention, &err);
 
     int status = outlet ? 0 : -1;
     if (outlet && !outlet->builder.columns.count)
@@ -132,7 +133,8 @@ static int insert_rows(struct publisher *publisher, const char *table, int rows,
     if (sent < 0 && err->kind == ERROR_PERMANENT) {
         publisher_discard(publisher);
     } else if (queued < 0) {
-        /* Permanent even for a lack of memory, since a temporary error promises the rows are held. */
+        /* Permanent even for a lack of memory, since a temporary error promises the rows are held.
+         */
         return error_set(err, "%s", bad_row.message);
     }
     return sent;
@@ -146,7 +148,8 @@ void RGMAPrimaryProducer_insertRows(RGMAPrimaryProducer *producer, const char *t
     struct error err;
 
     if (!publisher || !table || numRows < 0 || (numRows && !values)) {
-        exception_report(exception, error_set(&err, "the producer, table or rows are missing"), &err);
+        exception_report(exception, error_set(&err, "the producer, table or rows are missing"),
+                         &err);
         return;
     }
 

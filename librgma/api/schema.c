@@ -24,7 +24,8 @@ int RGMASchema_createTable(const char *vdbName, const char *createTableStatement
     struct error err;
     struct connection *connection = connection_open(NULL, &err);
     int status =
-        connection ? create_table(connection, vdbName, createTableStatement, numRules, rules, &err) : -1;
+        connection ? create_table(connection, vdbName, createTableStatement, numRules, rules, &err)
+                   : -1;
 
     connection_close(connection);
     exception_report(exception, status, &err);

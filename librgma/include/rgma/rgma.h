@@ -145,7 +145,8 @@ RGMAConsumer *RGMAConsumer_create(const char *query, RGMAQueryType queryType, in
 
 /* Returns the next rows, after waiting up to `waitMs` for a continuous query to have any. The batch
  * and its text belong to the consumer, and last until its next call. */
-const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs, RGMAException **exception);
+const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs,
+                                       RGMAException **exception);
 
 void RGMAConsumer_abort(RGMAConsumer *consumer, RGMAException **exception);
 /* Both free the handle, unless they fail. */
