@@ -93,9 +93,10 @@ $B/share/rgma/vdb/default.xml: schema/default.xml
 $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
 	$(call SAY,GEN) $(CC) -E -P -x c -I. -o $@ $<
 
-PRODUCT = $(PROGRAMS) $(addprefix $B/,lib/librgma.so lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
+VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
+PRODUCT = $(PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
 	lib/grm/libgrm-openmpi.so include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
-	lib/pkgconfig/grmtrace.pc share/rgma/vdb/default.xml share/rgma/vdb/grm.xml)
+	lib/pkgconfig/grmtrace.pc)
 
 # Examples, and the programs that tests and benchmarks run, link as a user's would.
 LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(OPENMPI_LIBS) -lm

@@ -38,16 +38,39 @@ function listenToCommands(viewport, changed) {
     }
 }
 
+/**
+ * Browsers limit how often the address may change, so it waits for the view to rest.
+ * @param {Viewport} viewport
+ * @param {() => void} changed
+ * @returns {() => void}  to call instead of `changed`
+ */
+function keepInAddress(viewport, changed) {
+    const read = () => {
+        viewport.bookmark = location.hash.slice(1);
+        changed();
+    };
+    let timer = 0;
+
+    addEventListener("hashchange", read);
+    read();
+    return () => {
+        clearTimeout(timer);
+        timer = setTimeout(() => history.replaceState(null, "", `#${viewport.bookmark}`), 300);
+        changed();
+    };
+}
+
 export function showsArrows() {
     return element("arrows").ariaPressed === "true";
 }
 
 /**
  * @param {Viewport} viewport
- * @param {() => void} changed
+ * @param {() => void} redraw
  * @param {(at: {x: number, y: number}|null) => void} pointed
  */
-export function listen(viewport, changed, pointed) {
+export function listen(viewport, redraw, pointed) {
+    const changed = keepInAddress(viewport, redraw);
     const canvas = element("diagram");
     let last = { x: 0, y: 0 };
 
@@ -80,6 +103,6 @@ export function listen(viewport, changed, pointed) {
         pointed(dragging ? null : at);
     });
     canvas.addEventListener("pointerleave", () => pointed(null));
-    element("rows").addEventListener("scroll", changed);
-    new ResizeObserver(changed).observe(canvas);
+    element("rows").addEventListener("scroll", redraw);
+    new ResizeObserver(redraw).observe(canvas);
 }

@@ -55,6 +55,21 @@ export class Viewport {
         this.span = Math.max(this.edge, SHORTEST_SPAN);
     }
 
+    /** The part of an address, after the #, that brings this view back. */
+    get bookmark() {
+        return this.following ? "" : `from=${Math.round(this.from)}&span=${Math.round(this.span)}`;
+    }
+
+    set bookmark(text) {
+        const [, from, span] = text.match(/^from=(\d{1,16})&span=(\d{1,16})$/) ?? [];
+
+        if (!span) return;
+        this.following = false;
+        this.spanChosen = true;
+        this.from = Number(from);
+        this.span = Math.max(Number(span), SHORTEST_SPAN);
+    }
+
     /** @param {number} from */
     #moveTo(from) {
         this.from = Math.max(Math.min(from, this.edge - this.span), 0);

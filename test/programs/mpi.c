@@ -1,0 +1,168 @@
+/* MPI programs for test/system/mpi.sh. Where messages could be mixed up, they differ in size. */
+#include "test/programs/cases.h"
+
+#include <mpi.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define WORLD MPI_COMM_WORLD
+
+static int rank, size;
+static char out[1000], in[40][1000];
+
+enum { FORMS = 8, AT_ONCE = 20 };
+
+/* Returns how many requests this form of completion finished. */
+static int complete(int form, MPI_Request *requests, int left)
+{
+    int flag = 0, which, count, indices[AT_ONCE];
+    MPI_Status statuses[AT_ONCE];
+
+    switch (form) {
+    case 0:
+        return MPI_Wait(&requests[left - 1], MPI_STATUS_IGNORE) == MPI_SUCCESS;
+    case 1:
+        MPI_Waitall(AT_ONCE, requests, MPI_STATUSES_IGNORE);
+        return AT_ONCE;
+    case 2:
+        return MPI_Waitany(AT_ONCE, requests, &which, statuses) == MPI_SUCCESS;
+    case 3:
+        MPI_Waitsome(AT_ONCE, requests, &count, indices, MPI_STATUSES_IGNORE);
+        return count;
+    case 4:
+        MPI_Test(&requests[left - 1], &flag, statuses);
+        return flag;
+    case 5:
+        MPI_Testall(AT_ONCE, requests, &flag, statuses);
+        return flag * AT_ONCE;
+    case 6:
+        MPI_Testany(AT_ONCE, requests, &which, &flag, MPI_STATUS_IGNORE);
+        return flag;
+    default:
+        MPI_Testsome(AT_ONCE, requests, &count, indices, statuses);
+        return count;
+    }
+}
+
+static void completions(void)
+{
+    MPI_Request requests[AT_ONCE];
+
+    for (int form = 0; form < FORMS; form++) {
+        for (int i = 0; i < AT_ONCE; i++) {
+            if (rank == 0)
+                MPI_Isend(out, 1 + form * AT_ONCE + i, MPI_BYTE, 1, form, WORLD, &requests[i]);
+            else
+                MPI_Irecv(in[i], sizeof *in, MPI_BYTE, i % 2 ? 0 : MPI_ANY_SOURCE,
+                          i % 3 ? form : MPI_ANY_TAG, WORLD, &requests[i]);
+        }
+        for (int left = AT_ONCE; left > 0;)
+            left -= complete(form, requests, left);
+    }
+}
+
+static void oddities(void)
+{
+    int peer = 1 - rank;
+    MPI_Request requests[2];
+    MPI_Message message;
+
+    MPI_Send(out, 1, MPI_BYTE, MPI_PROC_NULL, 0, WORLD);
+    MPI_Recv(in, 1, MPI_BYTE, MPI_PROC_NULL, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Irecv(in, 1, MPI_BYTE, peer, 99, WORLD, requests);
+    MPI_Cancel(requests);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, 1, MPI_INT, peer, 1, in, 9, MPI_INT, peer, 1, WORLD, MPI_STATUS_IGNORE);
+    MPI_Send_init(out, 2, MPI_DOUBLE, peer, 2, WORLD, &requests[0]);
+    MPI_Recv_init(in, 2, MPI_DOUBLE, peer, 2, WORLD, &requests[1]);
+    for (int i = 0; i < 3; i++) {
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+    MPI_Isend(out, 30, MPI_BYTE, peer, 3, WORLD, requests);
+    MPI_Request_free(requests);
+    MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(in, 100, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+}
+
+/* The same tag on each, received in the opposite order. */
+static void communicators(void)
+{
+    MPI_Comm comms[4], half;
+    MPI_Request requests[4];
+
+    MPI_Comm_dup(WORLD, &comms[0]);
+    MPI_Comm_dup(WORLD, &comms[1]);
+    MPI_Comm_split(WORLD, 0, -rank, &comms[2]);
+    MPI_Comm_split(WORLD, rank / 2, rank, &half);
+    MPI_Intercomm_create(half, 0, WORLD, rank < 2 ? 2 : 0, 7, &comms[3]);
+    for (int i = 0; rank == 0 && i < 4; i++)
+        MPI_Isend(out, i + 1, MPI_BYTE, (int[]){3, 3, 0, 1}[i], 0, comms[i], &requests[i]);
+    for (int i = 3; rank == 3 && i >= 0; i--)
+        MPI_Recv(in, 9, MPI_BYTE, MPI_ANY_SOURCE, 0, comms[i], MPI_STATUS_IGNORE);
+    if (rank == 0)
+        MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < 4; i++)
+        MPI_Comm_free(&comms[i]);
+}
+
+static void collectives(void)
+{
+    MPI_Request request;
+
+    MPI_Bcast(in, 3, MPI_INT, 2, WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, in, 2, MPI_DOUBLE, MPI_SUM, WORLD);
+    if (rank == 1)
+        MPI_Gather(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, in, 5, MPI_BYTE, 1, WORLD);
+    else
+        MPI_Gather(out, 5, MPI_BYTE, NULL, -1, MPI_DATATYPE_NULL, 1, WORLD);
+    MPI_Ialltoall(out, 1, MPI_INT, in, 1, MPI_INT, WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (rank == 0)
+        usleep(200000);
+    MPI_Barrier(WORLD);
+}
+
+static void polls(void)
+{
+    int flag;
+
+    for (int i = 0; i < 100000; i++)
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, &flag, MPI_STATUS_IGNORE);
+    MPI_Barrier(WORLD);
+    for (int i = 0; i < 10; i++) {
+        MPI_Improbe(MPI_ANY_SOURCE, 0, WORLD, &flag, &(MPI_Message){0}, MPI_STATUS_IGNORE);
+        usleep(10000);
+    }
+}
+
+static void killed(void)
+{
+    MPI_Barrier(WORLD);
+    if (rank == 1) {
+        MPI_Ssend(out, 7, MPI_BYTE, 0, 0, WORLD);
+        usleep(100000);
+        raise(SIGKILL);
+    }
+    for (;;)
+        MPI_Recv(in, 7, MPI_BYTE, 1, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &size);
+    run_case((struct named_case[]){CASE(completions),
+                                   CASE(oddities),
+                                   CASE(communicators),
+                                   CASE(collectives),
+                                   CASE(polls),
+                                   CASE(killed),
+                                   {0}},
+             argc, argv);
+    return MPI_Finalize();
+}

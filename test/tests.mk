@@ -1,0 +1,27 @@
+.PHONY: check check-long unit-tests sanitized-tests
+
+UNIT_TESTS = $(patsubst %.c,$B/%,$(wildcard test/unit/*.c))
+TEST_PROGRAMS = $(patsubst %.c,$B/%,$(wildcard test/programs/*.c))
+# `make check TESTS=test/system/mpi.sh` runs only that.
+TESTS = $(UNIT_TESTS) $(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/system/*.sh test/browser/*.js)
+
+$B/test/unit/%: $B/obj/test/unit/%.o $(call objects,test/support/*.c librgma/api/*.c) $(PARTS)
+	$(LINK) $(CLIENT_LIBS) $(SERVER_LIBS) -lcmocka
+$B/test/programs/%: $B/obj/test/programs/%.o | $(USER_LIBRARIES)
+	$(LINK_AS_USER)
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund --loglevel=error
+
+unit-tests: $(UNIT_TESTS) $B/bin/rgmad $(VDB_FILES)
+	@:
+sanitized-tests: build/config.mk
+	@$(MAKE) SANITIZE=address,undefined unit-tests
+
+TEST_NEEDS = all unit-tests sanitized-tests $(TEST_PROGRAMS) node_modules/.package-lock.json
+check: $(TEST_NEEDS)
+	@test/run $(TESTS)
+
+check-long: $(TEST_NEEDS)
+	@SEED=$${SEED:-$$(date +%s)} ROUNDS=30 TEST_TIMEOUT=3600 test/run \
+		$(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/long/*.sh)

@@ -1,0 +1,137 @@
+#include "common/db/query.h"
+#include "common/db/filter.h"
+#include "common/sql/create.h"
+#include "common/table/builder.h"
+#include "test/support/check.h"
+#include "test/support/dice.h"
+#include "test/support/random_sql.h"
+#include "test/support/rows.h"
+
+static struct table tables[2];
+static struct frame_source sources[2];
+static sqlite3 *judge;
+
+static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
+{
+    (void)catalog, (void)vdb;
+    return !strcmp(name, "a") ? &tables[0] : !strcmp(name, "b") ? &tables[1] : NULL;
+}
+
+static struct source *open_table(struct catalog *catalog, const struct table *table,
+                                 const struct condition *where, struct error *err)
+{
+    (void)catalog, (void)where, (void)err;
+    return &sources[table - tables].source;
+}
+
+static struct catalog catalog = {.find = find_table, .open = open_table};
+
+/* Small frames, so that many are settled by their minimum and maximum. */
+static void fill_table(size_t which, size_t rows)
+{
+    struct value row[RANDOM_COLUMN_COUNT];
+    struct builder builder = {0};
+
+    frame_source_init(&sources[which], &tables[which]);
+    OK(builder_add_table(&builder, &tables[which], false, &failure));
+    for (size_t id = 0; id < rows; id++) {
+        random_sql_row(judge, tables[which].name, (int64_t)id, row);
+        OK(builder_add_row(&builder, row, &failure));
+        if (id + 1 == rows || dice_one_in(6))
+            OK(frame_list_add(&sources[which].frames,
+                              builder_finish(&builder, (struct frame_label){.table = ""},
+                                             dice_below(3), &failure),
+                              &failure));
+    }
+    builder_free(&builder);
+}
+
+static int set_up(void **state)
+{
+    (void)state;
+    dice_start(0);
+    judge = random_sql_judge();
+    OK(sql_parse_create("CREATE TABLE a " RANDOM_COLUMNS, &tables[0], &failure));
+    OK(sql_parse_create("CREATE TABLE b " RANDOM_COLUMNS, &tables[1], &failure));
+    fill_table(0, 120);
+    fill_table(1, 40);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        table_free(&tables[i]);
+        frame_list_free(&sources[i].frames);
+    }
+    return sqlite3_close(judge);
+}
+
+TEST(random_queries_get_the_answers_of_plain_sqlite)
+{
+    for (int round = dice_start(3000); round > 0; round--) {
+        const char *sql = random_sql_query();
+        const char *wanted = rows_from_sqlite(judge, sql, true);
+        const char *found = rows_from_catalog(&catalog, sql, true);
+
+        if (strcmp(wanted, found) != 0)
+            STOP("%s\nwanted %.300s\nfound  %.300s", sql, wanted, found);
+    }
+}
+
+TEST(a_column_may_change_its_type_from_row_to_row)
+{
+    assert_string_equal(rows_from_catalog(&catalog, "VALUES (1), ('a'), (NULL), (0.5), (2)", false),
+                        "1;a;NULL;0.5;2;");
+}
+
+TEST(only_one_select_is_run)
+{
+    static const char *const refused[][2] = {
+        {"DELETE FROM a", "only SELECT"},
+        {"WITH t AS (SELECT 1) DELETE FROM a", ""},
+        {"ATTACH 'other.db' AS other", "only SELECT"},
+        {"SELECT load_extension('x')", "not authorized"},
+        {"SELECT 1; SELECT 2", "one statement at a time"},
+        {" -- nothing", "empty"},
+        {"SELECT \"mistyped\" FROM a", "no such column: mistyped"},
+        {"SELECT * FROM c", "no such table: c"},
+        {"SELEC 1", "syntax error"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        assert_null(query_open(refused[i][0], &catalog, &failure));
+        assert_contains(failure.message, refused[i][1]);
+    }
+}
+
+TEST(a_continuous_query_refuses_what_needs_more_than_one_row)
+{
+    static const char *const refused[] = {
+        "SELECT count(*) FROM a",       "SELECT max(i) + 1 FROM a WHERE id > 3",
+        "SELECT DISTINCT s FROM a",     "SELECT s FROM a GROUP BY s",
+        "SELECT * FROM a LIMIT 1",      "SELECT * FROM a ORDER BY id",
+        "SELECT * FROM a, b",           "SELECT * FROM a WHERE i IN (SELECT i FROM b)",
+        "SELECT sum(i) OVER () FROM a", "SELECT 1",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        assert_null(filter_open(refused[i], &catalog, &failure));
+        assert_contains(failure.message, "a continuous query");
+    }
+    filter_close(
+        MADE(filter_open("SELECT max(i, 2) FROM a WHERE s = 'GROUP BY'", &catalog, &failure)));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_queries_get_the_answers_of_plain_sqlite),
+        cmocka_unit_test(a_column_may_change_its_type_from_row_to_row),
+        cmocka_unit_test(only_one_select_is_run),
+        cmocka_unit_test(a_continuous_query_refuses_what_needs_more_than_one_row),
+    };
+
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
