@@ -112,12 +112,12 @@ static bool over_quota(const struct store *store)
     return store->storage->in_all > store->storage->limits.quota;
 }
 
-static void drop_old_frames(struct store *store, int64_t now)
+static void drop_old_frames(struct store *store, int64_t now, size_t size_to_keep)
 {
     while (store->first) {
         bool expired = now - store->first->time >= store->retention;
 
-        if (!(expired || store->size > store->storage->limits.history) ||
+        if (!(expired || store->size > size_to_keep) ||
             !free_first_of_readers(store, expired && over_quota(store)))
             return;
         if (!expired)
@@ -126,19 +126,25 @@ static void drop_old_frames(struct store *store, int64_t now)
     }
 }
 
+static bool must_spill(const struct store *store)
+{
+    return store->first_in_memory && store->storage->in_memory > store->storage->limits.memory;
+}
+
 static int make_room(struct store *store, int64_t now, struct error *err)
 {
     struct storage *storage = store->storage;
 
-    drop_old_frames(store, now);
+    drop_old_frames(store, now, storage->limits.history);
     if (over_quota(store))
         return error_temporary(err, "the server's stores have reached their quota of %zu MB",
                                storage->limits.quota / MIB);
-    for (; store->first_in_memory && storage->in_memory > storage->limits.memory;
-         store->first_in_memory = store->first_in_memory->next)
-        if (storage_spill(storage, &store->first_in_memory->stored, err) < 0)
-            return -1;
-    return 0;
+    while (must_spill(store) && storage_spill(storage, &store->first_in_memory->stored, err) == 0)
+        store->first_in_memory = store->first_in_memory->next;
+    /* A server that may cut its history short does that rather than refuse new rows. */
+    if (must_spill(store) && storage->limits.history != SIZE_MAX)
+        drop_old_frames(store, now, 0);
+    return must_spill(store) ? -1 : 0;
 }
 
 static void link_entry(struct store *store, struct store_entry *entry)
@@ -190,7 +196,7 @@ static void forget_expired_latest(struct store *store)
 bool store_purge(struct store *store, int64_t now)
 {
     pthread_mutex_lock(&store->lock);
-    drop_old_frames(store, now);
+    drop_old_frames(store, now, store->storage->limits.history);
     forget_expired_latest(store);
     bool has_rows = store->first || store->latest.rows.count;
     pthread_mutex_unlock(&store->lock);

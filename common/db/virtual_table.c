@@ -93,8 +93,10 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info)
 
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **out)
 {
+    struct virtual_cursor *self = calloc(1, sizeof *self);
+
     (void)table;
-    *out = calloc(1, sizeof(struct virtual_cursor));
+    *out = (sqlite3_vtab_cursor *)self;
     return *out ? SQLITE_OK : SQLITE_NOMEM;
 }
 

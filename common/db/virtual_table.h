@@ -15,7 +15,8 @@ struct virtual_tables {
 };
 
 /* An sql_table_visitor. The table's source is opened only if a statement really reads it. */
-int virtual_tables_add(void *tables, const char *vdb, const struct table *table, struct error *err);
+int virtual_tables_add(void *context, const char *vdb, const struct table *table,
+                       struct error *err);
 /* Reports why the connection's last call failed. Returns -1. */
 int virtual_tables_explain(struct virtual_tables *tables, struct error *err);
 /* Drops the rows held for joins. No statement may be running. */

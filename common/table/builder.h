@@ -57,7 +57,7 @@ void builder_discard(struct builder *builder);
 /* Makes room for `rows` in all. */
 int builder_reserve(struct builder *builder, size_t rows, struct error *err);
 /* The word for `text` in this column, until the next builder_finish(); or -1. */
-int64_t builder_code(struct builder *builder, size_t column, const char *text, struct error *err);
+int64_t builder_code(struct builder *builder, size_t index, const char *text, struct error *err);
 
 /* Rows must come in rising order; those passed over are NULL. */
 static inline void builder_put(struct builder_column *column, size_t row, int64_t word)

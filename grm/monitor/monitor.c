@@ -46,8 +46,10 @@ static void admit(struct monitor *monitor, struct arrival arrival)
     for (size_t i = 0; i < monitor->processes.count; i++) {
         struct process *earlier = monitor->processes.items[i];
 
-        if (arrival.pid && earlier->pid == arrival.pid && !earlier->gone)
-            earlier->gone = earlier->shared->exited = true;
+        if (arrival.pid && earlier->pid == arrival.pid && !earlier->gone) {
+            earlier->shared->exited = true;
+            earlier->gone = true;
+        }
     }
     process->pid = arrival.pid;
     process->output = &monitor->output;

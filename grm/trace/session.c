@@ -225,7 +225,7 @@ struct session *session_get(void)
         session_unlock(&signals);
         errno = saved_errno;
     }
-    return state == ATTACHED ? &current : NULL;
+    return state == ATTACHED && current.header ? &current : NULL;
 }
 
 void grmtrace_private_join(int64_t world, int rank)

@@ -9,7 +9,9 @@ const [RECEIVING, SENDING, INK] = ["#d6402f", "#2470d4", "dark"];
 const browser = await launchBrowser();
 after(() => browser.close());
 
-execFileSync("grm", ["run", "-o", `${TMPDIR}/ring.grm`, "--", "mpirun", "-np", "3", `${BUILD}/examples/ring`, "2000"], { stdio: "pipe" });
+const grmOutput = (...args) => execFileSync("grm", args, { stdio: "pipe" });
+const RING = `${TMPDIR}/ring.grm`;
+grmOutput("run", "-o", RING, "--", "mpirun", "-np", "3", `${BUILD}/examples/ring`, "2000");
 
 async function open(context, ...args) {
     const grm = await startGrm(...args);
@@ -35,9 +37,11 @@ async function findColour(page, colour, wanted = true) {
 
         for (let at = 0; at < data.length; at += 4) {
             const [r, g, b, alpha] = data.subarray(at, at + 4);
+            const exact = ((r << 16) | (g << 8) | b) === parseInt(colour.slice(1), 16);
+            const [x, y] = [(at / 4) % canvas.width, 30 + Math.floor(at / 4 / canvas.width)];
 
-            if (alpha > 200 && (colour === "dark" ? r + g + b < 200 : ((r << 16) | (g << 8) | b) === parseInt(colour.slice(1), 16))) {
-                return wanted && { x: (at / 4) % canvas.width, y: 30 + Math.floor(at / 4 / canvas.width) };
+            if (alpha > 200 && (colour === "dark" ? r + g + b < 200 : exact)) {
+                return wanted && { x, y };
             }
         }
         return !wanted;
@@ -50,12 +54,12 @@ async function rangeAfter(page, action) {
     const before = await page.textContent("#range");
 
     await action();
-    await page.waitForFunction((text) => document.getElementById("range").textContent !== text, before);
+    await page.locator("#range").filter({ hasNotText: before }).waitFor();
     return (await page.textContent("#range")).split(" from ");
 }
 
 test("nothing is served without the token", async (context) => {
-    const grm = await startGrm("view", `${TMPDIR}/ring.grm`);
+    const grm = await startGrm("view", RING);
     const wrong = grm.url.replace(/.\/$/, "x/");
 
     context.after(grm.stop);
@@ -68,11 +72,12 @@ test("nothing is served without the token", async (context) => {
 });
 
 test("a finished trace has labelled rows, and can be zoomed and panned", async (context) => {
-    const { page } = await open(context, "view", `${TMPDIR}/ring.grm`);
+    const { page } = await open(context, "view", RING);
 
     await page.getByText("finished").waitFor();
     await page.locator("#legend").getByText("MPI_Init").waitFor();
-    assert.deepEqual(await page.locator("#labels li").allTextContents(), [0, 1, 2].map((rank) => `rank ${rank} ${hostname()}`));
+    assert.deepEqual(await page.locator("#labels li").allTextContents(),
+        [0, 1, 2].map((rank) => `rank ${rank} ${hostname()}`));
 
     const whole = (await page.textContent("#range")).split(" from ");
     await page.mouse.move(700, 200);
@@ -90,8 +95,8 @@ test("a finished trace has labelled rows, and can be zoomed and panned", async (
 });
 
 test("close up, calls have their colours and messages are arrows", async (context) => {
-    const { page } = await open(context, "view", `${TMPDIR}/ring.grm`);
-    const ask = (sql) => JSON.parse(execFileSync("grm", ["sql", "--format", "json", `${TMPDIR}/ring.grm`, sql]));
+    const { page } = await open(context, "view", RING);
+    const ask = (sql) => JSON.parse(grmOutput("sql", "--format", "json", RING, sql));
     const { middle } = ask(`SELECT SendNs - (SELECT min(TimeNs) FROM Event) AS middle
                             FROM Message ORDER BY SendNs LIMIT 1 OFFSET 3000`);
 
@@ -109,7 +114,8 @@ test("close up, calls have their colours and messages are arrows", async (contex
 });
 
 test("a live job is followed, and its names stay text", async (context) => {
-    const { page, grm } = await open(context, "run", "--view", "-o", "/dev/null", "--", `${BUILD}/test/programs/by_hand`, "echo");
+    const job = [`${BUILD}/test/programs/by_hand`, "echo"];
+    const { page, grm } = await open(context, "run", "--view", "-o", "/dev/null", "--", ...job);
     const markup = "<img src=x onerror=alert(1)>";
 
     grm.stdin.write("first\n");

@@ -8,7 +8,7 @@ import { chromium } from "playwright-core";
 export function launchBrowser() {
     return chromium.launch({
         executablePath: execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
-        args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
 }
 

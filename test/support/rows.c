@@ -68,7 +68,7 @@ const char *rows_from_catalog(struct catalog *catalog, const char *sql, bool sor
 
 const char *rows_from_sqlite(sqlite3 *db, const char *sql, bool sorted)
 {
-    struct value values[MAX_COLUMNS];
+    struct value values[MAX_COLUMNS] = {0};
     sqlite3_stmt *statement;
     row_list rows = {0};
 

@@ -61,9 +61,11 @@ answers() {
 }
 
 # Starts a job in the background that makes a block of each line written to descriptor 3.
+# It uses the server $SERVER, if that is set.
 start_echo_job() {
     mkfifo lines
-    grm run -o t.grm "$@" -- "$PROGRAMS/by_hand" echo 2000000 <lines >out 2>err &
+    grm run -o t.grm ${SERVER:+--server "$SERVER"} -- "$PROGRAMS/by_hand" echo 2000000 \
+        <lines >out 2>err &
     job=$!
     exec 3>lines
     echo first >&3

@@ -121,7 +121,7 @@ test_two_jobs_on_one_named_server_stay_apart() {
     rgmad --data data 2>log &
     eventually grep -q listening log
     refuses 1 'another server is using' rgmad --data data
-    start_echo_job --server "unix:$PWD/data/rgmad.sock"
+    SERVER=unix:$PWD/data/rgmad.sock start_echo_job
     grm run -o other.grm --server "unix:$PWD/data/rgmad.sock" -- "$EXAMPLES/threads" 3>&-
     end_echo_job
     same "$(ask "SELECT Name FROM Block")" first

@@ -10,7 +10,7 @@ trace_mpi() {
 
 test_hpcc_agrees_with_open_mpis_own_count() {
     cp "$SOURCE/test/support/hpccinf.txt" .
-    # Open MPI's own all-to-all algorithms make its monitoring count their messages as the user's.
+    # With its default all-to-all, Open MPI counts the collective's messages as the program's.
     trace mpirun -np 4 --mca pml_monitoring_enable 2 --mca pml_monitoring_enable_output 3 \
         --mca pml_monitoring_filename counts --mca coll_tuned_use_dynamic_rules 1 \
         --mca coll_tuned_alltoall_algorithm 2 hpcc

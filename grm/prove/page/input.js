@@ -12,13 +12,15 @@ const PIXELS_PER_LINE = 30;
  * @param {() => void} changed
  */
 function listenToCommands(viewport, changed) {
+    const toggleFollowing = () => (viewport.following = !viewport.following);
+    const toggleArrows = () => (element("arrows").ariaPressed = String(!showsArrows()));
     /** @type {{keys: string[], button?: string, run: () => unknown}[]} */
     const commands = [
         { keys: ["+", "="], button: "zoom-in", run: () => viewport.zoom(0.5) },
         { keys: ["-"], button: "zoom-out", run: () => viewport.zoom(2) },
         { keys: ["0", "Home"], button: "fit", run: () => viewport.showAll() },
-        { keys: ["f", "F"], button: "follow", run: () => (viewport.following = !viewport.following) },
-        { keys: ["m", "M"], button: "arrows", run: () => (element("arrows").ariaPressed = String(!showsArrows())) },
+        { keys: ["f", "F"], button: "follow", run: toggleFollowing },
+        { keys: ["m", "M"], button: "arrows", run: toggleArrows },
         { keys: ["ArrowLeft"], run: () => viewport.pan(-0.2) },
         { keys: ["ArrowRight"], run: () => viewport.pan(0.2) },
         { keys: ["ArrowUp"], run: () => element("rows").scrollBy(0, -60) },
@@ -33,7 +35,9 @@ function listenToCommands(viewport, changed) {
 
         if (button) element(button).addEventListener("click", obey);
         addEventListener("keydown", (event) => {
-            if (keys.includes(event.key) && !(event.ctrlKey || event.metaKey || event.altKey)) obey();
+            const forBrowser = event.ctrlKey || event.metaKey || event.altKey;
+
+            if (keys.includes(event.key) && !forBrowser) obey();
         });
     }
 }
@@ -82,7 +86,9 @@ export function listen(viewport, redraw, pointed) {
         if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
             viewport.pan((event.deltaX * scale) / canvas.clientWidth);
         } else {
-            viewport.zoom(Math.exp(event.deltaY * scale * ZOOM_PER_PIXEL), event.offsetX / canvas.clientWidth);
+            const anchor = event.offsetX / canvas.clientWidth;
+
+            viewport.zoom(Math.exp(event.deltaY * scale * ZOOM_PER_PIXEL), anchor);
         }
         changed();
     }, { passive: false });
