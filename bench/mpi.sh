@@ -2,16 +2,13 @@
 # What tracing adds to an MPI call, and the size of a trace, beside EZTrace.
 . bench/support.bash
 
-rounds=1000000
-for _ in $(seq 11); do
-    mpirun -np 2 "$PROGRAMS/ping_pong" $rounds >>untraced
+rounds=500000
+for _ in $(seq 21); do
     traced mpirun -np 2 "$PROGRAMS/ping_pong" $rounds >>ours
-    mpirun -np 2 eztrace -t openmpi "$PROGRAMS/ping_pong" $rounds 2>&1 | grep -E '^[0-9.]+$' >>theirs
+    mpirun -np 2 eztrace -t openmpi "$PROGRAMS/ping_pong" $rounds 2>&1 | grep -E '^-?[0-9.]+$' >>theirs
     rm -rf ./*_trace
 done
-# A one-way trip is two calls.
-added() { calculate "($(median "$1") - $(median untraced)) / 2"; }
-report "Added to an MPI call, 8-byte ping-pong" ns "$(added ours)" EZTrace "$(added theirs)" "<= 1/3"
+report "Added to an MPI call, 8-byte ping-pong" ns "$(median ours)" EZTrace "$(median theirs)" "<= 1/3"
 
 cp "$SOURCE/test/support/hpccinf.txt" .
 traced mpirun --oversubscribe -np 4 hpcc

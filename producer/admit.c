@@ -38,11 +38,10 @@ static int check_column(const struct column *column, struct batch *batch, size_t
                         struct error *err)
 {
     const struct frame_column *source = batch->slots.items[index].source;
-    size_t present = source ? source->present : 0;
 
-    if (column->not_null && present < batch->rows)
+    if (column->not_null && frame_column_has_nulls(source))
         return error_set(err, "column %s may not be NULL", column->name);
-    if (!present)
+    if (!frame_column_has_values(source))
         return 0;
     if (column->narrow && (source->min < INT32_MIN || source->max > INT32_MAX))
         return error_set(err, "column %s is an INTEGER of 32 bits, too small for %lld",
@@ -84,11 +83,11 @@ struct frame *admit_stamp(const struct table *table, const struct frame *frame,
     struct frame_label label = {table->full_name, frame->label.origin, frame->label.sequence};
     struct buffer out = {0};
 
-    frame_begin(&out, label, frame->rows, table->columns.count);
+    frame_begin(&out, label, frame->rows, table->columns.count, frame->patterns);
     for (size_t i = 0; i < table->columns.count - METADATA_COUNT; i++) {
         const char *name = table->columns.items[i].name;
 
-        frame_put_column(&out, frame->rows, name, frame_find_column(frame, name));
+        frame_put_column(&out, name, frame_find_column(frame, name));
     }
     for (enum metadata i = 0; i < METADATA_COUNT; i++)
         encode_constant(&out, frame->rows, table_metadata_column(i)->name, metadata[i]);

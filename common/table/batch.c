@@ -20,14 +20,14 @@ int batch_load(struct batch *batch, struct frame *frame, const struct table *tab
     frame_share(frame);
     frame_release(batch->frame);
     batch->frame = frame;
-    batch->rows = 0;
+    batch->rows = batch->pattern_numbers.count = 0;
     batch->slots.count = count;
     for (size_t i = 0; i < count; i++) {
         const struct column *wanted = table ? &table->columns.items[i] : NULL;
         const struct frame_column *source =
             wanted ? match_column(frame, i, wanted->name) : &frame->columns[i];
 
-        if (wanted && source && source->present && source->type != wanted->type)
+        if (wanted && frame_column_has_values(source) && source->type != wanted->type)
             return error_set(err, "column %s holds %s, not %s", wanted->name,
                              value_type_name(wanted->type), value_type_name(source->type));
         batch->slots.items[i].source = source;
@@ -37,11 +37,27 @@ int batch_load(struct batch *batch, struct frame *frame, const struct table *tab
     return 0;
 }
 
+static int need_patterns(struct batch *batch, struct error *err)
+{
+    if (batch->pattern_numbers.count)
+        return 0;
+    if (!ARRAY_RESERVE(batch->pattern_numbers, 2 * batch->rows))
+        return error_no_memory(err);
+    if (decode_patterns(batch->pattern_numbers.items, batch->frame, err) < 0)
+        return -1;
+    batch->pattern_numbers.count = batch->rows;
+    return 0;
+}
+
 const struct vector *batch_column(struct batch *batch, size_t column, struct error *err)
 {
     struct batch_slot *slot = &batch->slots.items[column];
 
-    if (!slot->decoded && decode_column(&slot->vector, slot->source, batch->rows, err) < 0)
+    if (slot->decoded)
+        return &slot->vector;
+    if ((slot->source && slot->source->by_pattern && need_patterns(batch, err) < 0) ||
+        decode_column(&slot->vector, slot->source, batch->rows, batch->pattern_numbers.items, err) <
+            0)
         return NULL;
     slot->decoded = true;
     return &slot->vector;
@@ -69,6 +85,7 @@ void batch_free(struct batch *batch)
     for (size_t i = 0; i < batch->slots.capacity; i++)
         vector_free(&batch->slots.items[i].vector);
     free(batch->slots.items);
+    free(batch->pattern_numbers.items);
     frame_release(batch->frame);
     *batch = (struct batch){0};
 }

@@ -15,6 +15,7 @@ struct batch {
     struct frame *frame;
     size_t rows;
     ARRAY(struct batch_slot) slots;
+    ARRAY(uint16_t) pattern_numbers; /* of each row, once a column has needed them */
 };
 
 /* Shows `frame`, which it shares, with the columns of `table`: they are matched by name, and

@@ -39,6 +39,7 @@ void builder_free(struct builder *builder)
         buffer_free(&column->dictionary);
     }
     free(builder->columns.items);
+    free(builder->pattern_codes.items);
     encoder_free(&builder->encoder);
     buffer_free(&builder->out);
     *builder = (struct builder){0};
@@ -69,6 +70,8 @@ int builder_reserve(struct builder *builder, size_t rows, struct error *err)
     for (size_t i = 0; i < builder->columns.count; i++)
         if (!grow_column(&builder->columns.items[i], builder->capacity, capacity))
             return error_no_memory(err);
+    if (!ARRAY_RESERVE(builder->pattern_codes, capacity))
+        return error_no_memory(err);
     builder->capacity = capacity;
     return 0;
 }
@@ -145,7 +148,8 @@ static void encode(struct builder *builder, struct builder_column *column)
     struct raw_column raw = {
         .name = column->name,
         .type = column->type,
-        .rows = builder->rows,
+        .by_pattern = column->by_pattern,
+        .rows = column->by_pattern ? builder->pattern_count : builder->rows,
         .present = column->present,
         .words = column->words,
         .word_count = column->word_count,
@@ -162,20 +166,23 @@ void builder_discard(struct builder *builder)
         struct builder_column *column = &builder->columns.items[i];
 
         if (column->word_count)
-            memset(column->present, 0, builder->rows);
+            memset(column->present, 0, column->by_pattern ? builder->pattern_count : builder->rows);
         column->word_count = 0;
         column->in_runs = false;
         map_free(&column->codes);
         buffer_clear(&column->dictionary);
     }
-    builder->rows = builder->text_size = 0;
+    builder->rows = builder->text_size = builder->pattern_count = 0;
 }
 
 struct frame *builder_finish(struct builder *builder, struct frame_label label,
                              enum compression compression, struct error *err)
 {
     builder->encoder.compression = compression;
-    frame_begin(&builder->out, label, builder->rows, builder->columns.count);
+    frame_begin(&builder->out, label, builder->rows, builder->columns.count,
+                encode_patterns(&builder->encoder, builder->pattern_codes.items, builder->rows,
+                                builder->pattern_count));
+    builder->out.failed |= builder->encoder.payload.failed;
     for (size_t i = 0; i < builder->columns.count; i++)
         encode(builder, &builder->columns.items[i]);
     builder_discard(builder);

@@ -1,7 +1,9 @@
 /* Gathers rows, and encodes them as frames. Use a builder from one thread at a time.
  *
  * builder_add_row() is the usual way in. A caller that counts nanoseconds reserves rows, writes
- * their cells with builder_put() or builder_put_run(), and advances `rows` itself. */
+ * their cells with builder_put() or builder_put_run(), and advances `rows` itself. Only such a
+ * caller may set `by_pattern`: it then puts a cell in those columns for each new pattern, and a
+ * code in `pattern_codes` for each row, as encode_patterns() takes them. */
 #pragma once
 
 #include "common/base/map.h"
@@ -16,7 +18,7 @@ struct builder_column {
     size_t word_count;
     uint8_t *present;
     uint32_t *repeats;
-    bool in_runs;
+    bool in_runs, by_pattern;
     enum value_type type; /* VALUE_NULL takes the type of the first value */
     char *name;
     struct map codes;
@@ -30,6 +32,8 @@ struct builder_column {
 struct builder {
     size_t rows, capacity, text_size;
     ARRAY(struct builder_column) columns;
+    size_t pattern_count;
+    ARRAY(uint16_t) pattern_codes;
     struct encoder encoder;
     struct buffer out;
 };
@@ -64,6 +68,13 @@ static inline void builder_put(struct builder_column *column, size_t row, int64_
 {
     column->words[column->word_count++] = word;
     column->present[row] = 1;
+}
+
+/* For a column whose `words` the caller has filled for every row. */
+static inline void builder_put_all(struct builder_column *column, size_t rows)
+{
+    column->word_count = rows;
+    memset(column->present, 1, rows);
 }
 
 /* Within a frame, a column takes either runs or single rows. */

@@ -128,7 +128,7 @@ static int inquire_range(size_t column, struct range range, struct inquiry inqui
 
     if (inquiry.truth ? all_outside : all_inside)
         return VERDICT_NO_ROW;
-    if ((all_inside || all_outside) && source->present == inquiry.batch->rows)
+    if ((all_inside || all_outside) && !frame_column_has_nulls(source))
         return VERDICT_ALL_ROWS;
 
     const struct vector *vector = batch_column(inquiry.batch, column, inquiry.err);
@@ -167,7 +167,7 @@ static int inquire_text(const struct condition *test, struct inquiry inquiry)
     int verdict = VERDICT_SOME_ROWS;
     if (!passed)
         verdict = VERDICT_NO_ROW;
-    else if (passed == vector->texts.count && slot->source->present == rows)
+    else if (passed == vector->texts.count && !frame_column_has_nulls(slot->source))
         verdict = VERDICT_ALL_ROWS;
     else if (!batch_column(inquiry.batch, test->column, inquiry.err))
         verdict = -1;
@@ -177,10 +177,12 @@ static int inquire_text(const struct condition *test, struct inquiry inquiry)
     return verdict;
 }
 
-static int inquire_null(size_t column, size_t present, struct inquiry inquiry)
+static int inquire_null(size_t column, struct inquiry inquiry)
 {
-    if (!present || present == inquiry.batch->rows)
-        return !present == inquiry.truth ? VERDICT_ALL_ROWS : VERDICT_NO_ROW;
+    const struct frame_column *source = inquiry.batch->slots.items[column].source;
+
+    if (frame_column_has_values(source) != frame_column_has_nulls(source))
+        return frame_column_has_nulls(source) == inquiry.truth ? VERDICT_ALL_ROWS : VERDICT_NO_ROW;
 
     const struct vector *vector = batch_column(inquiry.batch, column, inquiry.err);
     if (!vector)
@@ -229,12 +231,9 @@ static int inquire(const struct condition *condition, struct inquiry inquiry)
         inquiry.truth = !inquiry.truth;
         return inquire(condition->operands, inquiry);
     }
-
-    const struct frame_column *source = inquiry.batch->slots.items[condition->column].source;
-    size_t present = source ? source->present : 0;
     if (condition->kind == CONDITION_IS_NULL)
-        return inquire_null(condition->column, present, inquiry);
-    if (!present)
+        return inquire_null(condition->column, inquiry);
+    if (!frame_column_has_values(inquiry.batch->slots.items[condition->column].source))
         return VERDICT_NO_ROW;
     if (condition->literal.type == VALUE_TEXT)
         return inquire_text(condition, inquiry);

@@ -180,8 +180,46 @@ static int explain_failure(const struct vector *vector, const struct frame_colum
     return error_set(err, "damaged frame: column %s cannot be decoded", column->name);
 }
 
+int decode_patterns(uint16_t *numbers, const struct frame *frame, struct error *err)
+{
+    const struct frame_patterns *patterns = &frame->patterns;
+    struct bytes in = {patterns->payload, patterns->payload + patterns->payload_size, false};
+    uint8_t *low = (uint8_t *)(numbers + frame->rows), *high = low + frame->rows;
+    size_t rows = frame->rows, seen = 0;
+    bool unknown = false;
+
+    bytes_get_block(&in, low, rows);
+    bytes_get_block(&in, high, rows);
+    for (size_t row = 0; !in.failed && row < rows; row++) {
+        size_t code = low[row] | (size_t)high[row] << 8;
+
+        unknown |= code > seen;
+        numbers[row] = (uint16_t)(code ? code - 1 : seen);
+        seen += !code;
+    }
+    if (in.failed || in.at != in.end || unknown || seen != patterns->count)
+        return error_set(err, "damaged frame: its patterns cannot be decoded");
+    return 0;
+}
+
+/* No row comes before its pattern's entry, so this can work in place, from the back. */
+static void follow_patterns(struct vector *vector, const struct frame_column *column, size_t rows,
+                            const uint16_t *restrict numbers)
+{
+    int64_t *restrict words = vector->words;
+    uint8_t *restrict present = vector->present;
+
+    if (!frame_column_has_nulls(column))
+        memset(present, 1, rows);
+    else
+        for (size_t row = rows; row--;)
+            present[row] = present[numbers[row]];
+    for (size_t row = rows; row--;)
+        words[row] = words[numbers[row]];
+}
+
 int decode_column(struct vector *vector, const struct frame_column *column, size_t rows,
-                  struct error *err)
+                  const uint16_t *numbers, struct error *err)
 {
     if (!make_room(vector, rows))
         return error_no_memory(err);
@@ -192,7 +230,11 @@ int decode_column(struct vector *vector, const struct frame_column *column, size
         memset(vector->present, 0, rows);
         return 0;
     }
-    return get_payload(vector, column, rows) ? 0 : explain_failure(vector, column, err);
+    if (!get_payload(vector, column, column->length))
+        return explain_failure(vector, column, err);
+    if (column->by_pattern)
+        follow_patterns(vector, column, rows, numbers);
+    return 0;
 }
 
 int decode_dictionary(struct vector *vector, const struct frame_column *column, struct error *err)

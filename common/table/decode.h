@@ -13,9 +13,11 @@ struct vector {
     struct buffer strings, scratch;
 };
 
-/* A missing `column` decodes as NULLs. */
+/* Gives each row's pattern number. `numbers` needs room for twice the frame's rows. */
+int decode_patterns(uint16_t *numbers, const struct frame *frame, struct error *err);
+/* A missing `column` decodes as NULLs. Only a column by pattern needs `numbers`. */
 int decode_column(struct vector *vector, const struct frame_column *column, size_t rows,
-                  struct error *err);
+                  const uint16_t *numbers, struct error *err);
 /* Fills in only `texts`. */
 int decode_dictionary(struct vector *vector, const struct frame_column *column, struct error *err);
 void vector_free(struct vector *vector);

@@ -126,7 +126,10 @@ static size_t count_present(const struct raw_column *raw)
 
 void encode_column(struct encoder *encoder, struct buffer *out, const struct raw_column *raw)
 {
-    struct frame_column column = {.type = raw->type, .present = count_present(raw)};
+    struct frame_column column = {.type = raw->type,
+                                  .by_pattern = raw->by_pattern,
+                                  .length = raw->rows,
+                                  .present = count_present(raw)};
 
     buffer_clear(&encoder->payload);
     buffer_clear(&encoder->scratch);
@@ -143,8 +146,31 @@ void encode_column(struct encoder *encoder, struct buffer *out, const struct raw
     }
     column.payload = (const uint8_t *)encoder->payload.data;
     column.payload_size = encoder->payload.size;
-    frame_put_column(out, raw->rows, raw->name, &column);
+    frame_put_column(out, raw->name, &column);
     out->failed |= encoder->payload.failed || encoder->scratch.failed;
+}
+
+VECTORIZED static void cut_codes(uint8_t *restrict plane, const uint16_t *codes, size_t count,
+                                 unsigned shift)
+{
+    for (size_t i = 0; i < count; i++)
+        plane[i] = (uint8_t)(codes[i] >> shift);
+}
+
+struct frame_patterns encode_patterns(struct encoder *encoder, const uint16_t *codes, size_t rows,
+                                      size_t count)
+{
+    buffer_clear(&encoder->payload);
+    buffer_clear(&encoder->scratch);
+
+    uint8_t *plane = count ? (uint8_t *)buffer_reserve(&encoder->scratch, rows) : NULL;
+    for (unsigned shift = 0; plane && shift < 16; shift += 8) {
+        cut_codes(plane, codes, rows, shift);
+        bytes_put_block(&encoder->payload, plane, rows, encoder->compression);
+    }
+    encoder->payload.failed |= encoder->scratch.failed;
+    return (struct frame_patterns){count, (const uint8_t *)encoder->payload.data,
+                                   encoder->payload.size};
 }
 
 void encode_constant(struct buffer *out, size_t rows, const char *name, struct value value)

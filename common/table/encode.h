@@ -8,6 +8,7 @@
 struct raw_column {
     const char *name;
     enum value_type type;
+    bool by_pattern; /* each pattern then counts as one row */
     size_t rows;
     const uint8_t *present; /* 0 or 1 for each row, and zeros up to a multiple of 8 */
     const int64_t *words;
@@ -24,6 +25,10 @@ struct encoder {
 
 /* Appends the column to the frame begun in `out`, whose `failed` reports a lack of memory. */
 void encode_column(struct encoder *encoder, struct buffer *out, const struct raw_column *raw);
+/* Each row's code is 0 for the first row of a pattern, and else 1 more than the pattern's number.
+ * The result lasts until the encoder is next used. */
+struct frame_patterns encode_patterns(struct encoder *encoder, const uint16_t *codes, size_t rows,
+                                      size_t count);
 /* Appends a column with the same value in every row. */
 void encode_constant(struct buffer *out, size_t rows, const char *name, struct value value);
 void encoder_free(struct encoder *encoder);

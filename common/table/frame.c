@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <xxhash.h>
 
-enum { SIZE_AT = 4, CHECKSUM_AT = 8, CHECKED_FROM = 16, TYPE_BITS = 3 };
+enum { SIZE_AT = 4, CHECKSUM_AT = 8, CHECKED_FROM = 16, TYPE_BITS = 3, BY_PATTERN = 0x20 };
 
 static int damaged(struct error *err, const char *why)
 {
@@ -33,16 +33,19 @@ int frame_measure(const void *bytes, size_t available, size_t *size, struct erro
     return 0;
 }
 
-static void parse_column(struct bytes *in, size_t rows, struct frame_column *column)
+static void parse_column(struct bytes *in, const struct frame *frame, struct frame_column *column)
 {
     *column = (struct frame_column){.name = bytes_get_name(in)};
 
-    uint64_t form = bytes_get_unsigned(in, ENCODING_DELTAS << TYPE_BITS | VALUE_TIMESTAMP);
+    uint64_t form = bytes_get_unsigned(in, 2 * BY_PATTERN - 1);
     column->type = form & ((1 << TYPE_BITS) - 1);
-    column->encoding = form >> TYPE_BITS;
-    in->failed |= column->type > VALUE_TIMESTAMP;
+    column->encoding = (form & ~BY_PATTERN) >> TYPE_BITS;
+    column->by_pattern = form & BY_PATTERN;
+    column->length = column->by_pattern ? frame->patterns.count : frame->rows;
+    in->failed |= column->type > VALUE_TIMESTAMP || (column->type == VALUE_NULL && form);
     if (column->type != VALUE_NULL) {
-        column->present = rows - bytes_get_unsigned(in, rows - 1);
+        in->failed |= !column->length;
+        column->present = column->length - bytes_get_unsigned(in, column->length - 1);
         column->min = bytes_get_signed(in);
         uint64_t range = bytes_get_unsigned(in, (uint64_t)INT64_MAX - (uint64_t)column->min);
         column->max = (int64_t)((uint64_t)column->min + range);
@@ -71,10 +74,12 @@ static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
     frame->label.table = bytes_get_name(&in);
     frame->label.origin = bytes_get_unsigned(&in, UINT64_MAX);
     frame->label.sequence = bytes_get_unsigned(&in, INT64_MAX);
-    for (size_t i = 0; i < count; i++) {
-        parse_column(&in, frame->rows, &frame->columns[i]);
-        in.failed |= frame->columns[i].present > frame->rows;
+    if ((frame->patterns.count = bytes_get_unsigned(&in, frame->rows))) {
+        frame->patterns.payload_size = bytes_get_unsigned(&in, FRAME_MAX_SIZE);
+        frame->patterns.payload = bytes_take(&in, frame->patterns.payload_size);
     }
+    for (size_t i = 0; i < count; i++)
+        parse_column(&in, frame, &frame->columns[i]);
     if (in.failed || in.at != in.end) {
         damaged(err, "bad header");
         free(frame);
@@ -177,7 +182,8 @@ const struct frame_column *frame_find_column(const struct frame *frame, const ch
     return NULL;
 }
 
-void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size_t column_count)
+void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size_t column_count,
+                 struct frame_patterns patterns)
 {
     char prefix[CHECKED_FROM] = FRAME_MAGIC;
 
@@ -189,18 +195,23 @@ void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size
     bytes_put_name(out, label.table);
     bytes_put_unsigned(out, label.origin);
     bytes_put_unsigned(out, label.sequence);
+    bytes_put_unsigned(out, patterns.count);
+    if (patterns.count) {
+        bytes_put_unsigned(out, patterns.payload_size);
+        buffer_append(out, patterns.payload, patterns.payload_size);
+    }
 }
 
-void frame_put_column(struct buffer *out, size_t rows, const char *name,
-                      const struct frame_column *column)
+void frame_put_column(struct buffer *out, const char *name, const struct frame_column *column)
 {
     bytes_put_name(out, name);
-    if (!column || !column->present) {
+    if (!frame_column_has_values(column)) {
         bytes_put_unsigned(out, VALUE_NULL);
         return;
     }
-    bytes_put_unsigned(out, column->encoding << TYPE_BITS | column->type);
-    bytes_put_unsigned(out, rows - column->present);
+    bytes_put_unsigned(out, column->by_pattern * BY_PATTERN | column->encoding << TYPE_BITS |
+                                column->type);
+    bytes_put_unsigned(out, column->length - column->present);
     bytes_put_signed(out, column->min);
     bytes_put_unsigned(out, (uint64_t)column->max - (uint64_t)column->min);
     bytes_put_unsigned(out, column->payload_size);

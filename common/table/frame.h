@@ -23,12 +23,22 @@ enum encoding {
     ENCODING_DELTAS,
 };
 
+/* Where several columns repeat the same few combinations of values, those columns have an entry
+ * for each such pattern, and each row only says which pattern it has. */
+struct frame_patterns {
+    size_t count;
+    const uint8_t *payload;
+    size_t payload_size;
+};
+
 /* What can be known of a column without decoding it. */
 struct frame_column {
     const char *name;
     enum value_type type;
     enum encoding encoding;
-    size_t present;   /* rows that are not NULL */
+    bool by_pattern;
+    size_t length;    /* its entries: one for each row, or for each pattern */
+    size_t present;   /* those that are not NULL */
     int64_t min, max; /* of their words */
     const uint8_t *payload;
     size_t payload_size;
@@ -45,8 +55,20 @@ struct frame {
     struct frame_label label;
     size_t rows, column_count, size;
     const uint8_t *bytes;
+    struct frame_patterns patterns;
     struct frame_column columns[];
 };
+
+/* These two take NULL for a column that the frame lacks. */
+static inline bool frame_column_has_values(const struct frame_column *column)
+{
+    return column && column->present;
+}
+
+static inline bool frame_column_has_nulls(const struct frame_column *column)
+{
+    return !column || column->present < column->length;
+}
 
 typedef ARRAY(struct frame *) frame_list;
 
@@ -72,9 +94,9 @@ void frame_list_free(frame_list *frames);
 const struct frame_column *frame_find_column(const struct frame *frame, const char *name);
 
 /* A frame is written as frame_begin(), its columns, then frame_end(). Columns can be copied from
- * other frames without decoding them. */
-void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size_t column_count);
+ * another frame without decoding them, given that frame's `patterns`. */
+void frame_begin(struct buffer *out, struct frame_label label, size_t rows, size_t column_count,
+                 struct frame_patterns patterns);
 /* Writes `column`, or only NULLs if there is none, under `name`. */
-void frame_put_column(struct buffer *out, size_t rows, const char *name,
-                      const struct frame_column *column);
+void frame_put_column(struct buffer *out, const char *name, const struct frame_column *column);
 struct frame *frame_end(struct buffer *out, struct error *err);

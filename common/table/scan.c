@@ -51,10 +51,9 @@ static struct frame *project(struct scan *scan, struct frame *frame, struct erro
 
     if (outputs_are_whole(scan, frame))
         return frame_share(frame);
-    frame_begin(out, frame->label, frame->rows, scan->outputs.count);
+    frame_begin(out, frame->label, frame->rows, scan->outputs.count, frame->patterns);
     for (size_t i = 0; i < scan->outputs.count; i++)
-        frame_put_column(out, frame->rows, scan->builder.columns.items[i].name,
-                         output_source(scan, i));
+        frame_put_column(out, scan->builder.columns.items[i].name, output_source(scan, i));
     return frame_end(out, err);
 }
 

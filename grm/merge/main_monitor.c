@@ -42,7 +42,7 @@ static bool ends_job(const struct frame *frame)
 {
     const struct frame_column *end = frame_find_column(frame, "EndNs");
 
-    return grm_table_named(frame->label.table) == TABLE_Job && end && end->present;
+    return grm_table_named(frame->label.table) == TABLE_Job && frame_column_has_values(end);
 }
 
 /* Returns 1 after the job's last row, 0 before it, or -1. */

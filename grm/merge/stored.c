@@ -53,18 +53,17 @@ static struct frame *fill_ranks(struct trace *trace, struct frame *frame, struct
 {
     const struct frame_column *known = frame_find_column(frame, "Rank");
 
-    if (!known || known->present == frame->rows || !frame_find_column(frame, "Thread") ||
+    if (!known || !frame_column_has_nulls(known) || !frame_find_column(frame, "Thread") ||
         !any_rank_known(trace))
         return frame;
 
     struct frame *ranks = find_ranks(trace, frame, err), *filled = NULL;
     struct buffer out = {0};
     if (ranks) {
-        frame_begin(&out, frame->label, frame->rows, frame->column_count);
+        frame_begin(&out, frame->label, frame->rows, frame->column_count, frame->patterns);
         for (const struct frame_column *column = frame->columns;
              column < frame->columns + frame->column_count; column++)
-            frame_put_column(&out, frame->rows, column->name,
-                             column == known ? ranks->columns : column);
+            frame_put_column(&out, column->name, column == known ? ranks->columns : column);
         filled = frame_end(&out, err);
     }
     buffer_free(&out);

@@ -119,7 +119,7 @@ static int note_frame(struct trace *trace, struct frame *frame, struct error *er
     if (table == TABLE_Event) {
         const struct frame_column *times = frame_find_column(frame, "TimeNs");
 
-        if (!times || times->present != frame->rows)
+        if (frame_column_has_nulls(times))
             return error_set(err, "events have no time");
         place.first_time = times->min;
         trace->last_news = MAX(trace->last_news, times->max);

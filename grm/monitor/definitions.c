@@ -4,17 +4,15 @@ static void add_point(struct process *process, const struct definition *definiti
                       const char *payload, size_t size)
 {
     struct buffer name = {0}, site = {0};
-    struct point point = {0};
     size_t name_size = MIN(definition->name_size, size);
 
     buffer_append(&name, payload, name_size);
     buffer_append(&site, payload + name_size, strnlen(payload + name_size, size - name_size));
-    if (name_size)
-        point.name = output_label(process->output, Event_Name, buffer_text(&name));
-    if (site.size) {
+    if (site.size)
         buffer_printf(&site, ":%u", definition->count);
-        point.site = output_label(process->output, Event_Site, buffer_text(&site));
-    }
+
+    struct point *point = output_point(process->output, name_size ? buffer_text(&name) : NULL,
+                                       site.size ? buffer_text(&site) : NULL);
     if (name.failed || site.failed || !ARRAY_PUSH(process->points, point))
         output_fail_for_memory(process->output);
     buffer_free(&name);
@@ -39,7 +37,7 @@ void definitions_read(struct process *process)
     size_t end = process->shared->definitions_size;
 
     end = MIN(end, process->layout.chunks - process->layout.definitions);
-    if (!process->points.count && !ARRAY_PUSH(process->points, (struct point){0}))
+    if (!process->points.count && !ARRAY_PUSH(process->points, &process->output->nowhere))
         output_fail_for_memory(process->output);
     while (process->definitions_read + sizeof(struct definition) <= end) {
         const char *start = process->base + process->layout.definitions + process->definitions_read;

@@ -5,6 +5,9 @@ enum { BUSY_ROWS = 250000 };
 
 int output_open(struct output *output, const char *url, const char *job, struct error *err)
 {
+    static const size_t by_pattern[] = {Event_Kind, Event_Name, Event_Site, Event_Peer,
+                                        Event_Tag,  Event_Comm, Event_Bytes};
+
     output->job = job;
     output->frame = 1;
     if (!(output->publisher = publisher_create(url, true, true, err)))
@@ -14,17 +17,15 @@ int output_open(struct output *output, const char *url, const char *job, struct 
             !(output->outlets[table] = job_declare(output->publisher, table, job, err)))
             return -1;
     output->events = &output->outlets[TABLE_Event]->builder;
-    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
-        if (!(output->kinds[kind] = output_label(output, Event_Kind, event_kind_names[kind])))
-            return error_no_memory(err);
+    for (size_t i = 0; i < COUNT_OF(by_pattern); i++)
+        output->events->columns.items[by_pattern[i]].by_pattern = true;
     return builder_reserve(output->events, BUILDER_ROWS + ROWS_PER_RECORD, err);
 }
 
 void output_free(struct output *output)
 {
     publisher_free(output->publisher);
-    for (size_t column = 0; column < Event_COLUMNS; column++)
-        map_free(&output->labels[column]);
+    map_free(&output->points);
 }
 
 void output_fail_for_memory(struct output *output)
@@ -33,25 +34,62 @@ void output_fail_for_memory(struct output *output)
     error_no_memory(&output->failure);
 }
 
-struct label *output_label(struct output *output, size_t column, const char *text)
+struct point *output_point(struct output *output, const char *name, const char *site)
 {
-    if (!text)
-        return NULL;
+    struct buffer key = {0};
 
-    size_t size = strlen(text) + 1;
-    struct label *label = map_obtain(&output->labels[column], text, size, sizeof *label + size);
-    if (label)
-        memcpy(label->text, text, size);
-    else
+    value_append_key(&key, value_text(name));
+    size_t site_at = key.size;
+    value_append_key(&key, value_text(site));
+
+    struct point *point =
+        key.failed ? NULL
+                   : map_obtain(&output->points, key.data, key.size, sizeof *point + key.size);
+    if (point) {
+        const char *texts =
+            memcpy(point + 1, key.data, key.size); /* each after a byte for its type */
+
+        point->name = name ? texts + 1 : NULL;
+        point->site = site ? texts + site_at + 1 : NULL;
+    } else {
         output_fail_for_memory(output);
-    return label;
+    }
+    buffer_free(&key);
+    return point ? point : &output->nowhere;
 }
 
-void output_code_label(struct output *output, size_t column, struct label *label)
+static void put_text(struct output *output, size_t column, size_t entry, const char *text,
+                     struct memo *code)
 {
-    label->frame = output->frame;
-    label->code = builder_code(output->events, column, label->text, &output->failure);
-    output->failed |= label->code < 0;
+    if (!text)
+        return;
+    if (code->frame != output->frame) {
+        *code = (struct memo){
+            output->frame, (int32_t)builder_code(output->events, column, text, &output->failure)};
+        output->failed |= code->value < 0;
+    }
+    output_put(output, column, entry, code->value);
+}
+
+void output_add_pattern(struct output *output, struct pattern pattern, bool has_envelope,
+                        struct memo *memo)
+{
+    size_t entry = output->events->pattern_count++;
+
+    *memo = (struct memo){output->frame, (int32_t)entry + 1};
+    put_text(output, Event_Kind, entry, event_kind_names[pattern.kind],
+             &output->kind_codes[pattern.kind]);
+    put_text(output, Event_Name, entry, pattern.named->name, &pattern.named->name_code);
+    put_text(output, Event_Site, entry, pattern.sited->site, &pattern.sited->site_code);
+    if (!has_envelope)
+        return;
+    output_put(output, Event_Comm, entry, pattern.comm);
+    if (pattern.peer != RECORD_NONE)
+        output_put(output, Event_Peer, entry, pattern.peer);
+    if (pattern.tag != RECORD_NONE)
+        output_put(output, Event_Tag, entry, pattern.tag);
+    if (pattern.bytes >= 0)
+        output_put(output, Event_Bytes, entry, pattern.bytes);
 }
 
 void output_add_row(struct output *output, enum grm_table table, struct value *row)
@@ -73,6 +111,7 @@ void output_seal(struct output *output, enum grm_table table)
 
         output->failed |= job < 0;
         builder_put_run(&builder->columns.items[Event_Job], 0, builder->rows, job);
+        builder_put_all(&builder->columns.items[Event_TimeNs], builder->rows);
         output->rows_this_period += builder->rows;
         output->frame++;
     }

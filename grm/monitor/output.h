@@ -3,22 +3,45 @@
 #pragma once
 
 #include "grm/tables/job.h"
+#include "grm/trace/arena.h"
 
-/* A name or a site, which remembers its code in the frame being built. */
-struct label {
-    uint64_t frame;
-    int64_t code;
-    char text[];
+/* Something remembered for as long as one frame of events is being built. */
+struct memo {
+    uint32_t frame;
+    int32_t value;
 };
+
+/* A name and a site. Either may be NULL. */
+struct point {
+    const char *name, *site;
+    struct memo name_code, site_code, patterns[EVENT_KIND_COUNT];
+};
+
+/* What rows of Event have in common with many others. Peer and tag may be RECORD_NONE, and the
+ * bytes negative, for NULL. */
+struct pattern {
+    struct point *named, *sited;
+    int32_t peer, tag;
+    uint32_t comm, kind;
+    int64_t bytes;
+};
+
+enum { PATTERN_SLOT_BITS = 10 };
 
 struct output {
     const char *job;
     struct publisher *publisher;
     struct outlet *outlets[PUBLISHED_TABLE_COUNT];
     struct builder *events;
-    uint64_t frame; /* counts the frames of events, from 1 */
-    struct map labels[Event_COLUMNS];
-    struct label *kinds[EVENT_KIND_COUNT];
+    uint32_t frame; /* counts the frames of events, from 1 */
+    struct map points;
+    struct point nowhere;
+    struct memo kind_codes[EVENT_KIND_COUNT];
+    /* A pattern that has been pushed out of its slot is simply added to the frame again. */
+    struct pattern_slot {
+        struct pattern pattern;
+        struct memo code;
+    } slots[1 << PATTERN_SLOT_BITS];
     size_t rows_this_period, rows_last_period;
     bool failed;
     struct error failure;
@@ -30,9 +53,12 @@ void output_free(struct output *output);
 
 void output_fail_for_memory(struct output *output);
 
-/* The one label with this text in this column of Event. NULL for NULL, or after a failure. */
-struct label *output_label(struct output *output, size_t column, const char *text);
-void output_code_label(struct output *output, size_t column, struct label *label);
+/* The one point with this name and site. */
+struct point *output_point(struct output *output, const char *name, const char *site);
+/* Adds a pattern to the frame for the row to come, and notes its code for later rows in `memo`.
+ * The message's columns are NULL unless `has_envelope`. */
+void output_add_pattern(struct output *output, struct pattern pattern, bool has_envelope,
+                        struct memo *memo);
 
 /* Adds a row to any table but Event, and fills in its Job. */
 void output_add_row(struct output *output, enum grm_table table, struct value *row);
@@ -44,16 +70,6 @@ void output_end_period(struct output *output);
 static inline void output_put(struct output *output, size_t column, size_t row, int64_t word)
 {
     builder_put(&output->events->columns.items[column], row, word);
-}
-
-static inline void output_put_label(struct output *output, size_t column, size_t row,
-                                    struct label *label)
-{
-    if (!label)
-        return;
-    if (__builtin_expect(label->frame != output->frame, 0))
-        output_code_label(output, column, label);
-    output_put(output, column, row, label->code);
 }
 
 /* One record makes at most this many rows, so there is always room for one more record. */

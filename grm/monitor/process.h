@@ -5,10 +5,6 @@
 #include "grm/monitor/timebase.h"
 #include "grm/trace/arena.h"
 
-struct point {
-    struct label *name, *site;
-};
-
 struct process {
     struct output *output;
     const struct timebase *timebase;
@@ -27,7 +23,7 @@ struct process {
     bool exiting;
     uint64_t lost, balance, ringless_lost;
     size_t definitions_read;
-    ARRAY(struct point) points;
+    ARRAY(struct point *) points;
     ARRAY(struct thread) threads; /* one for each ring */
 };
 

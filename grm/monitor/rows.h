@@ -26,28 +26,81 @@ INLINE void thread_advance(struct thread *thread, int64_t time)
     thread->time = MAX(thread->time, time);
 }
 
-INLINE struct point point_numbered(const struct process *process, uint32_t number)
+INLINE struct point *point_of(const struct process *process, struct record record)
 {
-    return number < process->points.count ? process->points.items[number] : (struct point){0};
+    uint32_t number = record.what >> RECORD_POINT_SHIFT;
+
+    return number < process->points.count ? process->points.items[number]
+                                          : &process->output->nowhere;
 }
 
-INLINE struct point innermost(const struct thread *thread)
+INLINE struct point *innermost(const struct thread *thread)
 {
     return thread->stack.count && !thread->too_deep
                ? thread->stack.items[thread->stack.count - 1].point
-               : (struct point){0};
+               : &thread->process->output->nowhere;
 }
 
-INLINE size_t add_row(struct output *output, const struct thread *thread, enum event_kind kind,
-                      struct point point)
+INLINE size_t add_coded_row(struct output *output, const struct thread *thread, int32_t code)
 {
     size_t row = output->events->rows++;
 
-    output_put(output, Event_TimeNs, row, thread->time);
-    output_put_label(output, Event_Kind, row, output->kinds[kind]);
-    output_put_label(output, Event_Name, row, point.name);
-    output_put_label(output, Event_Site, row, point.site);
+    output->events->pattern_codes.items[row] = (uint16_t)code;
+    output->events->columns.items[Event_TimeNs].words[row] = thread->time;
     return row;
+}
+
+INLINE size_t add_row(struct output *output, const struct thread *thread, enum event_kind kind,
+                      struct point *point)
+{
+    struct memo *code = &point->patterns[kind];
+
+    if (__builtin_expect(code->frame == output->frame, 1))
+        return add_coded_row(output, thread, code->value);
+    output_add_pattern(output, (struct pattern){point, point, .kind = kind}, false, code);
+    return add_coded_row(output, thread, 0);
+}
+
+INLINE struct pattern_slot *slot_of(struct output *output, const struct pattern *pattern)
+{
+    uint64_t sum = (uintptr_t)pattern->named + pattern->kind + ((uint64_t)pattern->peer << 12) +
+                   ((uint64_t)pattern->tag << 23) + ((uint64_t)pattern->bytes << 33) +
+                   pattern->comm;
+
+    return &output->slots[sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PATTERN_SLOT_BITS)];
+}
+
+INLINE bool patterns_equal(const struct pattern *a, const struct pattern *b)
+{
+    return a->named == b->named && a->sited == b->sited && a->peer == b->peer && a->tag == b->tag &&
+           a->comm == b->comm && a->kind == b->kind && a->bytes == b->bytes;
+}
+
+/* The row has the name of the block that it is in, and its site too for want of its own. */
+INLINE void add_envelope_row(struct output *output, const struct thread *thread,
+                             enum event_kind kind, struct point *block, struct point *point,
+                             const struct message_record *message)
+{
+    struct pattern pattern = {block,
+                              point->site ? point : block,
+                              message->record.small,
+                              message->tag,
+                              message->comm,
+                              kind,
+                              message->bytes};
+    struct pattern_slot *slot = slot_of(output, &pattern);
+    int32_t code = slot->code.value;
+
+    if (__builtin_expect(
+            slot->code.frame != output->frame || !patterns_equal(&slot->pattern, &pattern), 0)) {
+        slot->pattern = pattern;
+        output_add_pattern(output, slot->pattern, true, &slot->code);
+        code = 0;
+    }
+
+    size_t row = add_coded_row(output, thread, code);
+    if (message->request >= 0)
+        output_put(output, Event_Request, row, message->request);
 }
 
 INLINE void put_real(struct output *output, size_t row, double real)
@@ -56,12 +109,17 @@ INLINE void put_real(struct output *output, size_t row, double real)
         output_put(output, Event_Value, row, word_from_real(real));
 }
 
-INLINE size_t add_begin(struct output *output, struct thread *thread, struct point point)
+INLINE void push_block(struct thread *thread, struct point *point)
 {
     if (thread->too_deep || thread->stack.count == MAX_DEPTH ||
         !ARRAY_PUSH(thread->stack, (struct open_block){point, thread->time}))
         thread->too_deep++;
-    return add_row(output, thread, EVENT_BEGIN, point);
+}
+
+INLINE void add_begin(struct output *output, struct thread *thread, struct point *point)
+{
+    push_block(thread, point);
+    add_row(output, thread, EVENT_BEGIN, point);
 }
 
 INLINE size_t add_end(struct output *output, struct thread *thread)
@@ -97,24 +155,10 @@ INLINE void add_poll(struct output *output, struct thread *thread, struct record
         thread->polls.outside += MAX(start - thread->polls.end, 0);
     } else {
         thread_advance(thread, thread_convert(thread, record.ticks - (uint32_t)record.small));
-        add_begin(output, thread,
-                  point_numbered(thread->process, record.what >> RECORD_POINT_SHIFT));
+        add_begin(output, thread, point_of(thread->process, record));
         thread->polls.outside = 0;
     }
     thread->polls.end = end;
-}
-
-INLINE void put_envelope(struct output *output, size_t row, const struct message_record *message)
-{
-    if (message->record.small != RECORD_NONE)
-        output_put(output, Event_Peer, row, message->record.small);
-    if (message->tag != RECORD_NONE)
-        output_put(output, Event_Tag, row, message->tag);
-    output_put(output, Event_Comm, row, message->comm);
-    if (message->bytes >= 0)
-        output_put(output, Event_Bytes, row, message->bytes);
-    if (message->request >= 0)
-        output_put(output, Event_Request, row, message->request);
 }
 
 INLINE void keep_balance(struct process *process, enum event_kind kind,
@@ -130,18 +174,12 @@ INLINE void keep_balance(struct process *process, enum event_kind kind,
             (struct channel){process->world, message->comm, peer, own, message->tag});
 }
 
-/* A message's row has the name of the block that it is in. */
 INLINE void add_message(struct output *output, struct thread *thread, enum event_kind kind,
-                        struct point point, const struct message_record *message)
+                        struct point *point, const struct message_record *message)
 {
     if (message->record.what & RECORD_OPENS)
         add_begin(output, thread, point);
-
-    struct point block = innermost(thread);
-    put_envelope(output,
-                 add_row(output, thread, kind,
-                         (struct point){block.name, point.site ? point.site : block.site}),
-                 message);
+    add_envelope_row(output, thread, kind, innermost(thread), point, message);
     keep_balance(thread->process, kind, message);
     if (message->record.what & RECORD_CLOSES)
         add_end(output, thread);
@@ -150,7 +188,7 @@ INLINE void add_message(struct output *output, struct thread *thread, enum event
 /* Which blocks were open is no longer known. */
 static inline void add_loss(struct output *output, struct thread *thread, uint64_t count)
 {
-    put_real(output, add_row(output, thread, EVENT_LOST, (struct point){0}), (double)count);
+    put_real(output, add_row(output, thread, EVENT_LOST, &output->nowhere), (double)count);
     thread->process->lost += count;
     thread->stack.count = thread->too_deep = 0;
 }

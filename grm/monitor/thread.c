@@ -87,7 +87,7 @@ static inline size_t record_size(unsigned kind)
 static void read_rare_record(struct output *output, struct thread *thread, struct record record,
                              const void *at)
 {
-    struct point point = point_numbered(thread->process, record.what >> RECORD_POINT_SHIFT);
+    struct point *point = point_of(thread->process, record);
     unsigned kind = record.what & RECORD_KIND_MASK;
     struct value_record value = {0};
 
@@ -97,7 +97,7 @@ static void read_rare_record(struct output *output, struct thread *thread, struc
     } else if (kind == RECORD_COUNTER) {
         put_real(output, add_row(output, thread, EVENT_COUNTER, point), value.real);
     } else if (kind == RECORD_STALL) {
-        put_real(output, add_row(output, thread, EVENT_STALL, (struct point){0}),
+        put_real(output, add_row(output, thread, EVENT_STALL, &output->nowhere),
                  (double)MAX(thread_convert(thread, value.number) - thread->time, 0));
     } else if (kind == RECORD_THREAD) {
         switch_thread(thread, record.small);
@@ -122,7 +122,7 @@ INLINE void read_record(struct output *output, struct thread *thread, struct rec
     if (record.ticks)
         thread_advance(thread, thread_convert(thread, record.ticks));
 
-    struct point point = point_numbered(thread->process, record.what >> RECORD_POINT_SHIFT);
+    struct point *point = point_of(thread->process, record);
     if (kind == RECORD_BEGIN) {
         add_begin(output, thread, point);
     } else if (kind == RECORD_END) {
@@ -130,11 +130,13 @@ INLINE void read_record(struct output *output, struct thread *thread, struct rec
     } else if (kind >= RECORD_SEND) {
         struct message_record message = *(const struct message_record *)at;
 
-        if (kind == RECORD_COLLECTIVE)
-            put_envelope(output, add_begin(output, thread, point), &message);
-        else
+        if (kind == RECORD_COLLECTIVE) {
+            push_block(thread, point);
+            add_envelope_row(output, thread, EVENT_BEGIN, point, point, &message);
+        } else {
             add_message(output, thread, (enum event_kind)(EVENT_SEND + kind - RECORD_SEND), point,
                         &message);
+        }
     } else {
         read_rare_record(output, thread, record, at);
     }
@@ -199,7 +201,7 @@ int64_t thread_drain(struct thread *thread, int64_t horizon, bool *more)
 
 void thread_publish_state(struct thread *thread)
 {
-    struct point point = innermost(thread);
+    const struct point *point = innermost(thread);
     size_t depth = thread->stack.count;
 
     if (!thread->state_changed)
@@ -212,8 +214,8 @@ void thread_publish_state(struct thread *thread)
             [State_Process] = value_integer(thread->process->number),
             [State_Rank] = value_of_small(thread->process->rank),
             [State_Thread] = value_integer(thread->number),
-            [State_Name] = value_text(point.name ? point.name->text : NULL),
-            [State_Site] = value_text(point.site ? point.site->text : NULL),
+            [State_Name] = value_text(point->name),
+            [State_Site] = value_text(point->site),
             [State_Depth] =
                 depth ? value_integer((int64_t)(depth + thread->too_deep) - 1) : value_null(),
             [State_SinceNs] =

@@ -4,7 +4,7 @@
 #include "grm/monitor/process.h"
 
 struct open_block {
-    struct point point;
+    struct point *point;
     int64_t start;
 };
 

@@ -12,8 +12,10 @@ static inline int end_receive(const struct transfer *receive, const MPI_Status *
     return result;
 }
 
-int traced_Recv(void *recvbuf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-                MPI_Status *status)
+/* All inline, or the transfer is copied through memory, and reading it back waits for MPI's stores.
+ */
+__attribute__((flatten)) int traced_Recv(void *recvbuf, int count, MPI_Datatype type, int source,
+                                         int tag, MPI_Comm comm, MPI_Status *status)
 {
     struct transfer receive = transfer_receive(source, tag, comm);
 

@@ -7,6 +7,8 @@
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+enum { PREFETCH_DISTANCE = 512 };
+
 #pragma GCC visibility push(default)
 
 extern THREAD_LOCAL struct ring *grmtrace_private_ring;
@@ -45,8 +47,22 @@ static inline bool ring_has_room(struct ring *ring, size_t size)
     return (char *)ring_head(ring) + size <= ring->limit;
 }
 
+/* The monitor was the last to touch the ring. Stores leave a core in order, so one that missed the
+ * cache would hold up the program's next message. */
+static inline void ring_prefetch(struct ring *ring)
+{
+    const char *ahead = (const char *)ring_head(ring) + PREFETCH_DISTANCE;
+
+#if defined(__x86_64__)
+    __asm__("prefetchw (%0)" : : "r"(ahead)); /* the builtin would ask only to read */
+#else
+    __builtin_prefetch(ahead, 1);
+#endif
+}
+
 static inline void ring_publish(struct ring *ring, size_t size)
 {
+    ring_prefetch(ring);
     atomic_store_explicit(&ring->head, (char *)ring_head(ring) + size, memory_order_release);
 }
 

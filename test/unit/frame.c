@@ -50,19 +50,47 @@ static struct value next_value(struct shape *shape)
     return (struct value){.type = shape->type, .integer = (int64_t)word};
 }
 
+/* All columns but the first go by pattern. */
+static void add_patterned_row(struct builder *builder, struct value (*cells)[COLUMNS],
+                              size_t new_one_in)
+{
+    static size_t first_rows[FRAME_MAX_ROWS];
+    size_t row = builder->rows++, known = builder->pattern_count;
+    size_t pattern =
+        !known || dice_one_in(new_one_in) ? builder->pattern_count++ : dice_below(known);
+
+    builder->pattern_codes.items[row] = pattern == known ? 0 : (uint16_t)(pattern + 1);
+    if (pattern == known)
+        first_rows[pattern] = row;
+    for (size_t i = 0; i < COLUMNS; i++) {
+        struct value value = cells[row][i] = cells[i ? first_rows[pattern] : row][i];
+
+        builder->columns.items[i].by_pattern = i;
+        if (value.type && (!i || pattern == known))
+            builder_put(&builder->columns.items[i], i ? pattern : row,
+                        value.type == VALUE_TEXT ? builder_code(builder, i, value.text, &failure)
+                                                 : value_word(value));
+    }
+}
+
 static struct frame *random_frame(size_t rows, struct value (*cells)[COLUMNS])
 {
     struct shape shapes[COLUMNS];
     struct builder builder = {0};
+    size_t new_pattern_one_in = dice_one_in(2) ? 0 : 1 + dice_below(20);
 
     for (size_t i = 0; i < COLUMNS; i++) {
         shapes[i] = random_shape();
         OK(builder_add_column(&builder, (char[]){(char)('a' + i), 0}, shapes[i].type, &failure));
     }
+    OK(builder_reserve(&builder, rows, &failure));
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < COLUMNS; i++)
             cells[row][i] = next_value(&shapes[i]);
-        OK(builder_add_row(&builder, cells[row], &failure));
+        if (new_pattern_one_in)
+            add_patterned_row(&builder, cells, new_pattern_one_in);
+        else
+            OK(builder_add_row(&builder, cells[row], &failure));
     }
 
     struct frame *frame =
@@ -88,7 +116,8 @@ static void check_column(struct batch *batch, size_t column, struct value (*cell
             CHECK(found.integer == wanted.integer && value_word(found) >= header->min &&
                   value_word(found) <= header->max);
     }
-    assert_int_equal(header->present, present);
+    assert_int_equal(frame_column_has_values(header), present > 0);
+    assert_int_equal(frame_column_has_nulls(header), present < batch->rows);
 }
 
 TEST(rows_come_back_as_they_went_in)
@@ -197,19 +226,9 @@ TEST(the_format_is_as_specified)
         builder_finish(&builder, (struct frame_label){"v.t", 1, 0}, COMPRESSION_NONE, &failure));
     for (size_t i = 0; i < frame->size; i++)
         buffer_printf(&hex, "%02x", frame->bytes[i]);
-    assert_string_equal(buffer_text(&hex), "f7524701"
-                                           "31000000"
-                                           "50de682b5ba77eed"
-                                           "0203"
-                                           "762e7400"
-                                           "0100"
-                                           "6e00"
-                                           "11000a0204"
-                                           "0c000201"
-                                           "7300"
-                                           "0301000007"
-                                           "030c757000"
-                                           "0405");
+    assert_string_equal(buffer_text(&hex), "f75247013200000072864514b0432dff0203762e7400010000"
+                                           "6e0011000a02040c000201"
+                                           "73000301000007030c7570000405");
     buffer_free(&hex);
     frame_release(frame);
     builder_free(&builder);
