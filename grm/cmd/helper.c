@@ -85,7 +85,7 @@ static int listen_namelessly(char *url, size_t url_size, struct error *err)
 int helper_start_server(struct helper *server, struct error *err)
 {
     char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory",
-                    "4",         NULL};
+                    "2",         NULL};
     int listener = listen_namelessly(server->address, sizeof server->address, err);
 
     return listener < 0 ? -1 : start(server, argv, listener, err);
