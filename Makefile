@@ -68,9 +68,11 @@ $(PROGRAMS): $(PARTS)
 	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS)
 $B/obj/grm/prove/prove.o: $(wildcard grm/prove/page/*)
 
+# Neither library is ever unloaded: one has a thread, and threads keep the other's rings.
 $B/lib/librgma.so.0: $(call objects,librgma/api/*.c) $(PARTS)
-	$(LINK_SHARED) $(CLIENT_LIBS)
-# It is never unloaded, since threads keep their rings until they end.
+	$(LINK_SHARED) -Wl,-z,nodelete $(CLIENT_LIBS)
+$B/lib/libglite-rgma-c.so.6 $B/lib/libglite-rgma-c.so: $B/lib/librgma.so.0
+	@ln -sf $(<F) $@
 $B/lib/libgrmtrace.so.0: $(call objects,grm/trace/*.c)
 	$(LINK_SHARED) -Wl,-z,nodelete
 $B/lib/%.so: $B/lib/%.so.0
@@ -94,14 +96,15 @@ $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
 	$(call SAY,GEN) $(CC) -E -P -x c -I. -o $@ $<
 
 VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
-PRODUCT = $(PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
+PRODUCT = $(PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libglite-rgma-c.so \
+	lib/libglite-rgma-c.so.6 lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
 	lib/grm/libgrm-openmpi.so include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
 	lib/pkgconfig/grmtrace.pc)
 
 # Examples, and the programs that tests and benchmarks run, link as a user's would.
-LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(OPENMPI_LIBS) -lm
+LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(OPENMPI_LIBS) -lssl -lcrypto -lm
 USER_LIBRARIES = $B/lib/libgrmtrace.so $B/lib/librgma.so
-EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/*.c))
+EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/*.c examples/rgma/*.c))
 $B/examples/%: $B/obj/examples/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER)
 

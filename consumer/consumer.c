@@ -1,16 +1,19 @@
 #include "consumer/consumer.h"
 
 #include "common/base/number.h"
-#include "common/db/query.h"
+#include "consumer/one_time.h"
+#include "consumer/static_query.h"
 #include "consumer/subscription.h"
-#include "producer/resource.h"
 
 /* A reply takes no more frames once it is this large. */
 #define REPLY_SIZE (256 * KIB)
+/* Every client has given up on a call by then. */
+#define MAX_WORK_PER_CALL (300 * SECOND)
 
 struct consumers {
     struct schema *schema;
     struct registry *registry;
+    struct tls_host *tls;
     struct resources all;
     atomic_bool stopping;
 };
@@ -18,19 +21,22 @@ struct consumers {
 struct consumer {
     struct resource resource;
     struct consumers *service;
-    int64_t deadline;
-    atomic_bool aborted;
-    pthread_mutex_t lock; /* held through a pop; guards what follows */
+    struct answer *answer;
+    atomic_bool finished;       /* it ended before it was aborted */
+    _Atomic int64_t give_up_at; /* while it is at work */
+    pthread_mutex_t lock;       /* held through a pop; guards what follows */
     struct mediator mediator;
-    struct subscription *subscription; /* for continuous queries */
-    struct query *query;               /* for the others, until they end */
-    frame_list frames;                 /* of the last reply, or the headings */
+    int64_t work_left;
+    frame_list frames; /* of the last reply */
     int64_t replies;
-    bool ended, failed;
+    bool gives_rows, gives_frames, failed;
     struct error failure;
+    struct batch batch; /* of frames.items[taken_frames - 1] */
+    size_t taken_frames, taken_rows;
 };
 
 struct consumers *consumers_create(struct schema *schema, struct registry *registry,
+                                   struct tls_host *tls, int64_t termination_interval,
                                    struct error *err)
 {
     struct consumers *service = malloc(sizeof *service);
@@ -39,34 +45,43 @@ struct consumers *consumers_create(struct schema *schema, struct registry *regis
         error_no_memory(err);
         return NULL;
     }
-    *service = (struct consumers){.schema = schema, .registry = registry};
-    resources_init(&service->all);
+    *service = (struct consumers){.schema = schema, .registry = registry, .tls = tls};
+    resources_init(&service->all, termination_interval);
     return service;
+}
+
+struct resources *consumers_resources(struct consumers *service)
+{
+    return &service->all;
 }
 
 static void abort_query(struct consumer *consumer)
 {
-    consumer->aborted = true;
-    if (consumer->subscription)
-        subscription_interrupt(consumer->subscription);
+    int64_t now = clock_monotonic();
+
+    if (now < consumer->mediator.stop_time)
+        consumer->mediator.stop_time = now;
+    consumer->answer->interrupt(consumer->answer);
 }
 
-static void sweep_consumer(struct resource *resource, int64_t now)
+static void sweep_consumer(struct resource *resource, void *context)
 {
     struct consumer *consumer = (struct consumer *)resource;
+    struct resources *all = &consumer->service->all;
+    int64_t now = *(int64_t *)context;
 
-    if (now >= consumer->deadline || consumer->service->stopping)
+    if (now >= consumer->give_up_at || consumer->service->stopping)
         abort_query(consumer);
     /* A client that is in the middle of a call has not gone away. */
-    if (resource_is_abandoned(resource, now) && !pthread_mutex_trylock(&consumer->lock)) {
+    if (resource_is_abandoned(all, resource, now) && !pthread_mutex_trylock(&consumer->lock)) {
         pthread_mutex_unlock(&consumer->lock);
-        resources_remove(&consumer->service->all, resource);
+        resources_remove(all, resource);
     }
 }
 
 void consumers_sweep(struct consumers *service, int64_t now)
 {
-    resources_each(&service->all, sweep_consumer, now);
+    resources_each(&service->all, sweep_consumer, &now);
 }
 
 void consumers_stop(struct consumers *service)
@@ -86,157 +101,244 @@ static void free_consumer(struct resource *resource)
 {
     struct consumer *consumer = (struct consumer *)resource;
 
-    subscription_destroy(consumer->subscription);
-    query_close(consumer->query);
+    if (consumer->answer)
+        consumer->answer->free(consumer->answer);
     mediator_free(&consumer->mediator);
     frame_list_free(&consumer->frames);
+    batch_free(&consumer->batch);
     free(consumer);
 }
 
 static int start_query(struct consumer *consumer, struct consumer_request request,
                        struct error *err)
 {
-    if (request.type != QUERY_CONTINUOUS) {
-        if (request.select_count != 1)
-            return error_set(err, "only a continuous consumer can have several queries");
-        consumer->query = query_open(request.selects[0], &consumer->mediator.catalog, err);
-        return consumer->query
-                   ? frame_list_add(&consumer->frames, query_heading(consumer->query, err), err)
-                   : -1;
-    }
-    if (!(consumer->subscription = subscription_create(&consumer->mediator, err)))
+    struct consumers *service = consumer->service;
+    struct mediator *mediator = &consumer->mediator;
+
+    if (mediator_init(mediator, service->schema, service->registry, request.terms, err) < 0)
         return -1;
-    for (size_t i = 0; i < request.select_count; i++)
-        if (subscription_add(consumer->subscription, request.selects[i], &consumer->frames, err) <
-            0)
-            return -1;
-    return 0;
+    if (request.timeout)
+        mediator->stop_time = clock_monotonic() + request.timeout;
+    if (request.terms.type == QUERY_CONTINUOUS)
+        consumer->answer = subscription_open(mediator, request.selects, request.select_count, err);
+    else if (request.select_count != 1)
+        error_set(err, "only a continuous consumer can have several queries");
+    else if (request.terms.type == QUERY_STATIC)
+        consumer->answer = static_query_open(mediator, service->tls, request.selects[0], err);
+    else
+        consumer->answer = one_time_open(mediator, request.selects[0], err);
+    return consumer->answer ? 0 : -1;
 }
 
 int consumer_create(struct consumers *service, struct consumer_request request, struct error *err)
 {
     struct consumer *consumer = malloc(sizeof *consumer);
-    int64_t now = clock_monotonic();
-    int64_t since = request.interval >= 0              ? now - request.interval
-                    : request.type == QUERY_CONTINUOUS ? now
-                                                       : INT64_MIN;
 
     if (!consumer)
         return error_no_memory(err);
     *consumer = (struct consumer){.resource.free = free_consumer,
                                   .service = service,
-                                  .deadline = request.timeout ? now + request.timeout : INT64_MAX,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER};
-    mediator_init(&consumer->mediator, service->schema, service->registry, request.type, since);
-    consumer->mediator.catalog.cancelled = &consumer->aborted;
+                                  .give_up_at = INT64_MAX,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .work_left = request.timeout ? request.timeout : INT64_MAX};
     if (start_query(consumer, request, err) == 0)
-        return resources_add(&service->all, &consumer->resource, err);
+        return resources_add(&service->all, &consumer->resource, request.terms.caller, err);
     free_consumer(&consumer->resource);
     return -1;
 }
 
-/* Adds to consumer->frames. Returns 1 if there may be more at once, 0 if not, or -1. */
-static int fetch(struct consumer *consumer, int64_t deadline, struct error *err)
+static struct consumer *enter(struct consumers *service, struct claim claim, struct error *err)
 {
-    struct frame *frame;
+    struct consumer *consumer = (struct consumer *)resources_use(&service->all, claim, err);
 
-    if (consumer->subscription)
-        return subscription_read(consumer->subscription, deadline, &consumer->frames, err);
-
-    int status = query_next(consumer->query, &frame, err);
-    consumer->ended = status == 0;
-    return status > 0 && frame_list_add(&consumer->frames, frame, err) < 0 ? -1 : status;
+    if (consumer)
+        pthread_mutex_lock(&consumer->lock);
+    return consumer;
 }
 
-static void gather(struct consumer *consumer, int64_t wait)
+static int leave(struct consumer *consumer, int status)
 {
-    int64_t deadline = MIN(clock_monotonic() + wait, consumer->deadline);
-    size_t size = 0, rows = 0, counted = 0;
-    int status = 1;
-
-    while (status > 0 && size < REPLY_SIZE && !consumer->aborted && !consumer->service->stopping) {
-        status = fetch(consumer, rows ? 0 : deadline, &consumer->failure);
-        for (; counted < consumer->frames.count; counted++) {
-            size += consumer->frames.items[counted]->size;
-            rows += consumer->frames.items[counted]->rows;
-        }
-    }
-    if (!consumer->ended && (consumer->aborted || clock_monotonic() >= consumer->deadline)) {
-        consumer->ended = true;
-        if (consumer->query)
-            mediator_warn(&consumer->mediator, "The query was aborted - results are incomplete");
-    } else {
-        consumer->failed = status < 0;
-    }
-    if (consumer->ended || consumer->failed) {
-        query_close(consumer->query);
-        consumer->query = NULL;
-        mediator_release(&consumer->mediator);
-    }
-}
-
-/* Rows that were gathered before a failure are delivered first. */
-static int advance(struct consumer *consumer, int64_t wait, struct error *err)
-{
-    if (consumer->replies) {
-        frame_list_clear(&consumer->frames);
-        buffer_clear(&consumer->mediator.warnings);
-    }
-    if (!consumer->ended && !consumer->failed)
-        gather(consumer, wait);
-    if (consumer->failed && !consumer->frames.count) {
-        *err = consumer->failure;
-        return -1;
-    }
-    consumer->replies++;
-    return 0;
-}
-
-int consumer_pop(struct consumers *service, int id, int64_t cursor, int64_t wait,
-                 struct consumer_reply *reply, struct error *err)
-{
-    struct consumer *consumer = (struct consumer *)resources_use(&service->all, id, err);
-    int status = 0;
-
-    if (!consumer)
-        return -1;
-    pthread_mutex_lock(&consumer->lock);
-    if (cursor == consumer->replies)
-        status = advance(consumer, wait, err);
-    else if (cursor != consumer->replies - 1)
-        status = error_set(err, "the cursor should be %lld", (long long)consumer->replies);
-    if (status == 0) {
-        frame_list_append_bytes(&consumer->frames, reply->frames);
-        buffer_append_text(&reply->warning, buffer_text(&consumer->mediator.warnings));
-        reply->ended = consumer->ended;
-    }
     consumer->resource.last_used = clock_monotonic();
     pthread_mutex_unlock(&consumer->lock);
     resource_release(&consumer->resource);
     return status;
 }
 
-static int end_query(struct consumers *service, int id, bool remove, struct error *err)
+static bool is_aborted(const struct consumer *consumer)
 {
-    struct resource *resource = resources_use(&service->all, id, err);
+    return !consumer->finished && clock_monotonic() >= consumer->mediator.stop_time;
+}
 
-    if (!resource)
+/* Rows are worked out only when they are asked for, so a timeout counts the time that this takes:
+ * a client that comes late still gets the answer that would have been waiting for it. */
+static void gather(struct consumer *consumer, int64_t wait)
+{
+    int64_t start = clock_monotonic();
+    size_t size = 0, rows = 0, counted = 0;
+    int status = !consumer->answer->ended && !consumer->failed;
+
+    consumer->give_up_at = start + MIN(consumer->work_left, MAX_WORK_PER_CALL);
+    while (status > 0 && size < REPLY_SIZE && !consumer->service->stopping) {
+        bool hurried = rows || consumer->mediator.warnings.size;
+
+        status = consumer->answer->read(consumer->answer, hurried || !wait ? 0 : start + wait,
+                                        &consumer->frames, &consumer->failure);
+        for (; counted < consumer->frames.count; counted++) {
+            size += consumer->frames.items[counted]->size;
+            rows += consumer->frames.items[counted]->rows;
+        }
+    }
+    consumer->give_up_at = INT64_MAX;
+    consumer->work_left -= clock_monotonic() - start;
+    consumer->failed |= status < 0;
+    if (consumer->answer->ended && !is_aborted(consumer))
+        consumer->finished = true;
+}
+
+static int report_failure(const struct consumer *consumer, struct error *err)
+{
+    *err = consumer->failure;
+    return -1;
+}
+
+/* Rows that were gathered before a failure are delivered first. */
+static int advance(struct consumer *consumer, int64_t wait, struct error *err)
+{
+    frame_list_clear(&consumer->frames);
+    if (consumer->gives_frames)
+        buffer_clear(&consumer->mediator.warnings);
+    else if (frame_list_add(&consumer->frames, frame_share(consumer->mediator.heading), err) < 0)
         return -1;
-    abort_query((struct consumer *)resource);
-    if (remove)
-        resources_remove(&service->all, resource);
-    resource_release(resource);
+    gather(consumer, wait);
+    if (consumer->failed && !consumer->frames.count)
+        return report_failure(consumer, err);
+    consumer->replies++;
+    consumer->gives_frames = true;
     return 0;
 }
 
-int consumer_abort(struct consumers *service, int id, struct error *err)
+static int pop_frames(struct consumer *consumer, int64_t cursor, int64_t wait,
+                      struct buffer *frames, struct consumer_reply *reply, struct error *err)
 {
-    return end_query(service, id, false, err);
+    if (consumer->gives_rows)
+        return error_set(err, "this consumer has been read with pop, and cannot also give frames");
+    if (!consumer->gives_frames)
+        consumer->replies = cursor;
+    if (cursor != consumer->replies && cursor != consumer->replies - 1)
+        return error_set(err, "the cursor should be %lld", (long long)consumer->replies);
+    if (cursor == consumer->replies && advance(consumer, wait, err) < 0)
+        return -1;
+    frame_list_append_bytes(&consumer->frames, frames);
+    buffer_append_text(&reply->warning, buffer_text(&consumer->mediator.warnings));
+    reply->ended = consumer->answer->ended;
+    return 0;
 }
 
-void consumer_close(struct consumers *service, int id)
+int consumer_pop_frames(struct consumers *service, struct claim claim, int64_t cursor, int64_t wait,
+                        struct buffer *frames, struct consumer_reply *reply, struct error *err)
 {
-    struct error unknown;
+    struct consumer *consumer = enter(service, claim, err);
 
-    end_query(service, id, true, &unknown);
+    return consumer ? leave(consumer, pop_frames(consumer, cursor, wait, frames, reply, err)) : -1;
+}
+
+/* Returns 1 with a row in the batch, 0 if none is ready, or -1. */
+static int find_row(struct consumer *consumer, struct error *err)
+{
+    while (consumer->taken_rows == consumer->batch.rows) {
+        if (consumer->taken_frames == consumer->frames.count) {
+            frame_list_clear(&consumer->frames);
+            consumer->taken_frames = 0;
+            gather(consumer, 0);
+            if (!consumer->frames.count)
+                return consumer->failed ? report_failure(consumer, err) : 0;
+        }
+        consumer->taken_rows = 0;
+        if (batch_load(&consumer->batch, consumer->frames.items[consumer->taken_frames], NULL,
+                       err) < 0 ||
+            batch_decode_all(&consumer->batch, err) < 0) {
+            consumer->batch.rows = 0;
+            if (catalog_pass_over(&consumer->mediator.catalog, err) < 0)
+                return -1;
+        }
+        consumer->taken_frames++;
+    }
+    return 1;
+}
+
+static int pop_rows(struct consumer *consumer, row_taker *take, void *context,
+                    struct consumer_reply *reply, struct error *err)
+{
+    bool took_any = false;
+    int status;
+
+    if (consumer->gives_frames)
+        return error_set(err,
+                         "this consumer has been read with popFrames, and cannot also give rows");
+    consumer->gives_rows = true;
+    for (; (status = find_row(consumer, err)) > 0 &&
+           take(context, &consumer->batch, consumer->taken_rows);
+         consumer->taken_rows++)
+        took_any = true;
+    if (status < 0 && !took_any)
+        return -1;
+    buffer_append_text(&reply->warning, buffer_text(&consumer->mediator.warnings));
+    buffer_clear(&consumer->mediator.warnings);
+    reply->ended = status == 0 && consumer->answer->ended;
+    return 0;
+}
+
+int consumer_pop_rows(struct consumers *service, struct claim claim, row_taker *take, void *context,
+                      struct consumer_reply *reply, struct error *err)
+{
+    struct consumer *consumer = enter(service, claim, err);
+
+    return consumer ? leave(consumer, pop_rows(consumer, take, context, reply, err)) : -1;
+}
+
+int consumer_columns(struct consumers *service, struct claim claim, column_visitor *visit,
+                     void *context, struct error *err)
+{
+    struct consumer *consumer = enter(service, claim, err);
+
+    if (!consumer)
+        return -1;
+    for (size_t i = 0; i < consumer->mediator.heading->column_count; i++)
+        visit(context, consumer->mediator.heading->columns[i].name,
+              consumer->mediator.types.items[i]);
+    return leave(consumer, 0);
+}
+
+enum action { ASK, ABORT, CLOSE };
+
+/* None of these waits for a pop that is under way. Returns whether it has aborted, or -1. */
+static int act(struct consumers *service, struct claim claim, enum action action, struct error *err)
+{
+    struct consumer *consumer = (struct consumer *)resources_use(&service->all, claim, err);
+
+    if (!consumer)
+        return -1;
+    if (action != ASK)
+        abort_query(consumer);
+    if (action == CLOSE)
+        resources_remove(&service->all, &consumer->resource);
+
+    bool aborted = is_aborted(consumer);
+    resource_release(&consumer->resource);
+    return aborted;
+}
+
+int consumer_abort(struct consumers *service, struct claim claim, struct error *err)
+{
+    return act(service, claim, ABORT, err) < 0 ? -1 : 0;
+}
+
+int consumer_has_aborted(struct consumers *service, struct claim claim, struct error *err)
+{
+    return act(service, claim, ASK, err);
+}
+
+int consumer_close(struct consumers *service, struct claim claim, struct error *err)
+{
+    return act(service, claim, CLOSE, err) < 0 ? -1 : 0;
 }

@@ -3,28 +3,67 @@
 
 #include "common/base/map.h"
 #include "common/base/protocol.h"
-#include "common/table/source.h"
+#include "common/db/query.h"
 #include "registry/registry.h"
 #include "schema/schema.h"
 
 #define WARNING_INCOMPLETE \
-    "The server no longer holds the oldest rows that the query asks for - results are incomplete"
+    "A producer no longer holds, or never got, some rows that the query asks for - results are " \
+    "incomplete"
+#define WARNING_ABORTED "The query was aborted - results are incomplete"
+
+/* A producer that a directed query names. */
+struct endpoint {
+    int id;
+    enum producer_kind kind;
+};
+
+/* What a query asks for, besides its SELECT. */
+struct query_terms {
+    enum query_type type;
+    struct caller *caller;
+    int64_t interval;                 /* how far back it looks; negative if not given */
+    const struct endpoint *endpoints; /* with none, the registry chooses */
+    size_t endpoint_count;
+};
 
 struct mediator {
     struct catalog catalog;
     struct schema *schema;
     struct registry *registry;
-    enum query_type type;
-    int64_t since; /* monotonic: rows that arrived earlier are not wanted */
-    struct map snapshots;
-    struct buffer warnings; /* for the next reply */
+    struct query_terms terms;
+    int64_t cut_off;           /* rows with an earlier RgmaTimestamp are not wanted */
+    _Atomic int64_t stop_time; /* monotonic: when it was aborted, or times out */
+    struct map relations, snapshots;
+    struct frame *heading;
+    ARRAY(const char *) types; /* of the result's columns; NULL for an expression */
+    struct buffer warnings;    /* for the next reply */
 };
 
-/* A one-time query takes its snapshot of a table when it first opens that through `catalog`. */
-void mediator_init(struct mediator *mediator, struct schema *schema, struct registry *registry,
-                   enum query_type type, int64_t since);
-/* Lets go of the snapshots, so that their rows can expire. No query may be using them. */
+/* Copies `terms`. A one-time query takes its snapshot of a table when it first opens that through
+ * `catalog`. Free the mediator even after a failure. */
+int mediator_init(struct mediator *mediator, struct schema *schema, struct registry *registry,
+                  struct query_terms terms, struct error *err);
+/* Lets go of the definitions and snapshots that the catalog gave out. */
 void mediator_release(struct mediator *mediator);
 void mediator_free(struct mediator *mediator);
 
+/* Whether the query is to ask this producer. */
+bool mediator_chooses(const struct mediator *mediator, const struct registration *registration);
+/* Warns of what the producers that there are now cannot answer. */
+void mediator_survey(struct mediator *mediator, const struct relation *relation,
+                     const struct condition *where);
+/* Notes the result's columns. */
+int mediator_describe(struct mediator *mediator, struct query *query, struct error *err);
 void mediator_warn(struct mediator *mediator, const char *warning);
+
+/* The rows of a consumer's query, as they become ready. Implementations put this first. */
+struct answer {
+    /* Appends to `out`, waiting until the monotonic `deadline` at most. Returns 1 if there may be
+     * more at once, 0 if not, or -1. */
+    int (*read)(struct answer *answer, int64_t deadline, frame_list *out, struct error *err);
+    /* The mediator's stop time has come. Unlike the others, any thread may call it at any time. */
+    void (*interrupt)(struct answer *answer);
+    void (*free)(struct answer *answer);
+    bool ended;
+};

@@ -1,35 +1,56 @@
 #include "consumer/snapshot.h"
 
-#include "common/base/clock.h"
 #include "common/table/latest.h"
-#include "producer/producer.h"
+#include "common/table/timestamp.h"
 
 struct history_cursor {
     struct cursor cursor;
     const struct snapshot *snapshot;
     size_t reader;
     struct store_entry *position;
+    struct seen seen;
+    struct sieve sieve;
 };
 
 static int next_frame(struct cursor *cursor, struct frame **frame, struct error *err)
 {
     struct history_cursor *self = (struct history_cursor *)cursor;
 
-    for (; self->reader < self->snapshot->readers.count; self->reader++, self->position = NULL) {
+    while (self->reader < self->snapshot->readers.count) {
+        struct frame *stored = NULL;
         int status = store_read_snapshot(self->snapshot->readers.items[self->reader],
-                                         &self->position, frame, err);
-        if (status)
+                                         &self->position, &stored, err);
+
+        if (status == 0) {
+            self->reader++;
+            self->position = NULL;
+        } else if (status > 0) {
+            status = sieve_frame(&self->sieve, stored, frame, err);
+        }
+        frame_release(stored);
+        if (status > 0 ||
+            (status < 0 && catalog_pass_over(&self->snapshot->mediator->catalog, err) < 0))
             return status;
     }
     return 0;
+}
+
+static void clean_up(struct cursor *cursor)
+{
+    sieve_free(&((struct history_cursor *)cursor)->sieve);
+    seen_free(&((struct history_cursor *)cursor)->seen);
 }
 
 static struct cursor *open_history(struct source *source, struct error *err)
 {
     struct history_cursor *self = cursor_create(sizeof *self, next_frame, err);
 
-    if (self)
+    if (self) {
+        self->cursor.clean_up = clean_up;
         self->snapshot = (struct snapshot *)source;
+        self->sieve =
+            access_sieve(&self->snapshot->access, self->snapshot->has_copies ? &self->seen : NULL);
+    }
     return (struct cursor *)self;
 }
 
@@ -37,7 +58,7 @@ static void add_history(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
 
-    if (!registration->history)
+    if (!mediator_chooses(snapshot->mediator, registration))
         return;
 
     struct store_reader *reader = calloc(1, sizeof *reader);
@@ -46,8 +67,8 @@ static void add_history(void *context, const struct registration *registration)
         snapshot->status = error_no_memory(snapshot->err);
         return;
     }
-    store_open_reader(producer_store(registration), reader, snapshot->mediator->since);
-    snapshot->producers++;
+    store_open_reader(registration->store, reader, snapshot->mediator->cut_off);
+    snapshot->has_copies |= registration->producer->kind == PRODUCER_SECONDARY;
     snapshot->rows.source.rows += (double)reader->rows;
     if (reader->incomplete)
         mediator_warn(snapshot->mediator, WARNING_INCOMPLETE);
@@ -57,54 +78,69 @@ static void add_latest(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
 
-    snapshot->producers += registration->latest;
-    if (store_latest(producer_store(registration), &snapshot->rows.frames, snapshot->err) < 0)
+    if (mediator_chooses(snapshot->mediator, registration) &&
+        store_latest(registration->store, &snapshot->rows.frames, snapshot->err) < 0)
         snapshot->status = -1;
 }
 
 /* Several producers may hold a row for one key, and only the newest of them counts. */
-static int keep_newest(struct snapshot *snapshot, struct error *err)
+static int keep_newest(struct snapshot *snapshot, frame_list *newest, struct error *err)
 {
-    struct latest latest = {.table = snapshot->rows.source.table};
+    struct latest latest = {.table = &snapshot->access.relation->base->table};
     frame_list *frames = &snapshot->rows.frames;
-    int64_t now = clock_wall(), since = snapshot->mediator->since;
     int status = 0;
 
     for (size_t i = 0; status == 0 && i < frames->count; i++)
         status = latest_add(&latest, frames->items[i], err);
     frame_list_clear(frames);
-    latest_forget(&latest, METADATA_LRT, now / MICROSECOND);
-    if (since != INT64_MIN)
-        latest_forget(&latest, METADATA_TIMESTAMP, (now - clock_monotonic() + since) / MICROSECOND);
+    latest_forget(&latest, METADATA_LRT, timestamp_now());
     snapshot->rows.source.rows = (double)latest.rows.count;
     if (status == 0)
-        status = latest_to_frames(&latest, frames, err);
+        status = latest_to_frames(&latest, newest, err);
     latest_free(&latest);
     return status;
 }
 
-int snapshot_take(struct snapshot *snapshot, struct mediator *mediator, const struct table *table,
-                  const struct condition *where, struct error *err)
+static int settle_latest(struct snapshot *snapshot, struct error *err)
 {
-    bool history = mediator->type == QUERY_HISTORY;
+    struct sieve sieve = access_sieve(&snapshot->access, NULL);
+    frame_list newest = {0};
+    int status = keep_newest(snapshot, &newest, err);
+
+    for (size_t i = 0; status == 0 && i < newest.count; i++) {
+        struct frame *visible;
+
+        if ((status = sieve_frame(&sieve, newest.items[i], &visible, err)) > 0)
+            status = frame_list_add(&snapshot->rows.frames, visible, err);
+    }
+    sieve_free(&sieve);
+    frame_list_free(&newest);
+    return status;
+}
+
+int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
+                  const struct relation *relation, const struct condition *where, struct error *err)
+{
+    bool history = mediator->terms.type == QUERY_HISTORY;
     /* A newer row that fails the condition still hides an older one that meets it, so a latest
      * query cannot leave out producers by their predicates. */
-    struct interest interest = {.table = table,
-                                .where = history ? where : NULL,
-                                .visit = history ? add_history : add_latest,
-                                .context = snapshot};
+    struct interest interest = {
+        relation, history ? where : NULL, history ? add_history : add_latest, snapshot, {0}};
 
-    frame_source_init(&snapshot->rows, table);
+    frame_source_init(&snapshot->rows, &relation->table);
     snapshot->mediator = mediator;
     snapshot->err = err;
     if (history)
         snapshot->rows.source.open = open_history;
-    else if (!table_has_key(table))
-        return error_set(err, "table %s has no key, so it has no latest rows", table->full_name);
+    else if (!table_has_key(&relation->base->table))
+        return error_set(err, "table %s has no key, so it has no latest rows",
+                         relation->base->table.full_name);
+    if (access_open(&snapshot->access, relation, mediator->terms.caller, "", mediator->cut_off,
+                    err) < 0)
+        return -1;
+    mediator_survey(mediator, relation, interest.where);
     registry_find(mediator->registry, &interest);
-    if (!snapshot->producers)
-        mediator_warn(mediator, "No suitable producers to answer the query");
-    return snapshot->status < 0 || history ? snapshot->status : keep_newest(snapshot, err);
+    return snapshot->status < 0 || history ? snapshot->status : settle_latest(snapshot, err);
 }
 
 void snapshot_free(struct snapshot *snapshot)
@@ -115,4 +151,5 @@ void snapshot_free(struct snapshot *snapshot)
     }
     free(snapshot->readers.items);
     frame_list_free(&snapshot->rows.frames);
+    access_free(&snapshot->access);
 }

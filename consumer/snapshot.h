@@ -1,19 +1,22 @@
 /* One table as all its producers held it at one moment, for a history or a latest query. */
 #pragma once
 
+#include "consumer/access.h"
 #include "consumer/mediator.h"
 #include "producer/store.h"
 
 struct snapshot {
     struct frame_source rows; /* a history snapshot reads through `readers` instead */
     struct mediator *mediator;
+    struct access access;
     ARRAY(struct store_reader *) readers;
-    size_t producers;
+    bool has_copies; /* a secondary producer may hold the same rows as another */
     int status;
     struct error *err;
 };
 
 /* Fills a zeroed snapshot, which the caller frees even after a failure. */
-int snapshot_take(struct snapshot *snapshot, struct mediator *mediator, const struct table *table,
-                  const struct condition *where, struct error *err);
+int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
+                  const struct relation *relation, const struct condition *where,
+                  struct error *err);
 void snapshot_free(struct snapshot *snapshot);

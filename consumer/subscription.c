@@ -1,153 +1,234 @@
 #include "consumer/subscription.h"
 
-#include "common/db/filter.h"
-#include "producer/producer.h"
+#include "common/base/clock.h"
+#include "common/base/number.h"
+#include "consumer/topic.h"
+#include "producer/store.h"
 
 #include <stdio.h>
 
-/* One SELECT. */
-struct topic {
+/* How far apart the copies of a row may come in a directed query. */
+#define REMEMBERED_ROWS ((size_t)64 << 20)
+
+/* One topic, and how it finds its producers. The interest keeps the definition that it began with.
+ */
+struct strand {
     struct subscription *subscription;
-    struct filter *filter;
+    struct topic topic;
     struct interest interest;
+    struct condition *where;
+    struct seen seen;
+    struct map positions; /* the last serial read of each named store, which may be opened again */
 };
 
-/* One SELECT at one producer. */
+/* One producer's rows for one topic. */
 struct feed {
-    struct store_reader reader;
-    struct filter *filter;
+    struct store_reader reader; /* first, because the inbox gives that */
+    struct strand *strand;
+    int64_t archive_id;
     struct list link;
 };
 
 struct subscription {
+    struct answer answer;
     struct mediator *mediator;
-    ARRAY(struct topic *) topics;
     struct inbox inbox;
-    pthread_mutex_t lock; /* guards the feeds, which a new producer's thread adds to */
-    struct list feeds;
-    size_t feed_count;
     atomic_bool incomplete, lost_producer;
+    pthread_mutex_t lock; /* guards the feeds, which the registry's visits add to */
+    struct list feeds;
+    size_t feed_count, strand_count;
+    struct strand strands[];
 };
-
-struct subscription *subscription_create(struct mediator *mediator, struct error *err)
-{
-    struct subscription *subscription = malloc(sizeof *subscription);
-
-    if (!subscription) {
-        error_no_memory(err);
-        return NULL;
-    }
-    *subscription = (struct subscription){.mediator = mediator, .lock = PTHREAD_MUTEX_INITIALIZER};
-    inbox_init(&subscription->inbox);
-    list_init(&subscription->feeds);
-    return subscription;
-}
 
 static void open_feed(void *context, const struct registration *registration)
 {
-    struct topic *topic = context;
-    struct subscription *subscription = topic->subscription;
-    struct feed *feed = malloc(sizeof *feed);
+    struct strand *strand = context;
+    struct subscription *self = strand->subscription;
 
-    pthread_mutex_lock(&subscription->lock);
-    if (feed && inbox_reserve(&subscription->inbox, subscription->feed_count + 1)) {
-        *feed = (struct feed){.reader.inbox = &subscription->inbox, .filter = topic->filter};
-        list_append(&subscription->feeds, &feed->link);
-        subscription->feed_count++;
-        store_open_reader(producer_store(registration), &feed->reader,
-                          subscription->mediator->since);
+    if (!mediator_chooses(self->mediator, registration))
+        return;
+
+    struct feed *feed = malloc(sizeof *feed);
+    pthread_mutex_lock(&self->lock);
+    if (feed && inbox_reserve(&self->inbox, self->feed_count + 1)) {
+        *feed = (struct feed){.reader.inbox = &self->inbox,
+                              .strand = strand,
+                              .archive_id = store_archive_id(registration->store)};
+        list_append(&self->feeds, &feed->link);
+        self->feed_count++;
+        store_open_reader(registration->store, &feed->reader, self->mediator->cut_off);
         if (feed->reader.incomplete)
-            subscription->incomplete = true;
+            self->incomplete = true;
     } else {
         free(feed);
-        subscription->lost_producer = true;
+        self->lost_producer = true;
     }
-    pthread_mutex_unlock(&subscription->lock);
+    pthread_mutex_unlock(&self->lock);
 }
 
-static void close_feed(struct subscription *subscription, struct feed *feed)
+static void close_feed(struct subscription *self, struct feed *feed)
 {
-    pthread_mutex_lock(&subscription->lock);
+    pthread_mutex_lock(&self->lock);
     list_remove(&feed->link);
-    subscription->feed_count--;
-    pthread_mutex_unlock(&subscription->lock);
+    self->feed_count--;
+    pthread_mutex_unlock(&self->lock);
     store_close_reader(&feed->reader);
     free(feed);
 }
 
-void subscription_destroy(struct subscription *subscription)
+static void free_answer(struct answer *answer)
 {
-    if (!subscription)
-        return;
-    for (size_t i = 0; i < subscription->topics.count; i++) {
-        struct topic *topic = subscription->topics.items[i];
+    struct subscription *self = (struct subscription *)answer;
 
-        registry_unsubscribe(subscription->mediator->registry, &topic->interest);
-        filter_close(topic->filter);
-        free(topic);
+    for (struct strand *strand = self->strands; strand < self->strands + self->strand_count;
+         strand++) {
+        registry_unsubscribe(self->mediator->registry, &strand->interest);
+        relation_release(strand->interest.relation);
+        condition_free(strand->where);
+        topic_free(&strand->topic);
+        seen_free(&strand->seen);
+        map_free(&strand->positions);
     }
-    LIST_EACH (struct feed, feed, &subscription->feeds, link)
-        close_feed(subscription, feed);
-    free(subscription->topics.items);
-    inbox_free(&subscription->inbox);
-    free(subscription);
+    LIST_EACH (struct feed, feed, &self->feeds, link)
+        close_feed(self, feed);
+    inbox_free(&self->inbox);
+    free(self);
 }
 
-int subscription_add(struct subscription *subscription, const char *sql, frame_list *headings,
-                     struct error *err)
-{
-    struct topic *topic = calloc(1, sizeof *topic);
-
-    if (!topic || !ARRAY_PUSH(subscription->topics, topic)) {
-        free(topic);
-        return error_no_memory(err);
-    }
-    topic->subscription = subscription;
-    topic->filter = filter_open(sql, &subscription->mediator->catalog, err);
-    if (!topic->filter || frame_list_add(headings, filter_heading(topic->filter, err), err) < 0)
-        return -1;
-    topic->interest = (struct interest){.table = filter_table(topic->filter),
-                                        .where = filter_condition(topic->filter),
-                                        .visit = open_feed,
-                                        .context = topic};
-    return registry_subscribe(subscription->mediator->registry, &topic->interest, err);
-}
-
-static void warn_of_gap(struct subscription *subscription, const struct feed *feed, size_t rows)
+static void warn_of_gap(struct subscription *self, const struct strand *strand, size_t rows)
 {
     char warning[TABLE_FULL_NAME_SIZE + 100];
 
     snprintf(warning, sizeof warning, "%zu rows of %s expired before this consumer read them", rows,
-             filter_table(feed->filter)->full_name);
-    mediator_warn(subscription->mediator, warning);
+             strand->interest.relation->table.full_name);
+    mediator_warn(self->mediator, warning);
 }
 
-int subscription_read(struct subscription *subscription, int64_t deadline, frame_list *out,
-                      struct error *err)
+static int deliver(struct strand *strand, int64_t archive_id, struct store_news news,
+                   frame_list *out, struct error *err)
 {
-    if (subscription->lost_producer)
-        return error_temporary(err, "out of memory for one of the query's producers");
-    if (atomic_exchange(&subscription->incomplete, false))
-        mediator_warn(subscription->mediator, WARNING_INCOMPLETE);
+    int64_t *position = archive_id ? map_obtain(&strand->positions, &archive_id, sizeof archive_id,
+                                                sizeof *position)
+                                   : NULL;
 
-    struct feed *feed = inbox_take(&subscription->inbox, deadline);
-    if (!feed)
+    if (archive_id && !position)
+        return error_no_memory(err);
+    if (position && news.serial <= *position)
         return 0;
-
-    struct frame *frame;
-    size_t missed_rows = 0;
-    int status = store_read(&feed->reader, &frame, &missed_rows, err);
-    if (missed_rows)
-        warn_of_gap(subscription, feed, missed_rows);
-    if (status == 0)
-        close_feed(subscription, feed);
-    else if (frame)
-        status = filter_frame(feed->filter, frame, out, err);
-    frame_release(frame);
-    return status < 0 ? -1 : 1;
+    if (position)
+        *position = news.serial;
+    return topic_follow_schema(&strand->topic, err) < 0
+               ? -1
+               : topic_filter(&strand->topic, news.frame, out, err);
 }
 
-void subscription_interrupt(struct subscription *subscription)
+static int read_feed(struct subscription *self, struct feed *feed, frame_list *out,
+                     struct error *err)
 {
-    inbox_shut(&subscription->inbox);
+    struct store_news news;
+    int status = store_read(&feed->reader, &news, err);
+
+    if (news.missed_rows)
+        warn_of_gap(self, feed->strand, news.missed_rows);
+    if (status == 0)
+        close_feed(self, feed);
+    else if (news.frame && news.time > self->mediator->stop_time)
+        self->answer.ended = true; /* the inbox gives frames in the order that they came */
+    else if (news.frame)
+        status = deliver(feed->strand, feed->archive_id, news, out, err);
+    frame_release(news.frame);
+    return status < 0 ? -1 : !self->answer.ended;
+}
+
+static int read_rows(struct answer *answer, int64_t deadline, frame_list *out, struct error *err)
+{
+    struct subscription *self = (struct subscription *)answer;
+    int64_t stop_time = self->mediator->stop_time;
+    bool stopped = stop_time != INT64_MAX && clock_monotonic() >= stop_time;
+
+    if (self->lost_producer)
+        return error_temporary(err, "out of memory for one of the query's producers");
+    if (atomic_exchange(&self->incomplete, false))
+        mediator_warn(self->mediator, WARNING_INCOMPLETE);
+
+    struct feed *feed = inbox_take(&self->inbox, MIN(deadline, stop_time));
+    if (feed)
+        return read_feed(self, feed, out, err);
+    for (size_t i = 0; i < self->strand_count; i++)
+        if (topic_follow_schema(&self->strands[i].topic, err) < 0)
+            return -1;
+    answer->ended = stopped;
+    return !stopped && clock_monotonic() >= self->mediator->stop_time;
+}
+
+static void interrupt(struct answer *answer)
+{
+    inbox_shut(&((struct subscription *)answer)->inbox);
+}
+
+static struct subscription *create(struct mediator *mediator, size_t count, struct error *err)
+{
+    struct subscription *self = calloc(1, sizeof *self + count * sizeof *self->strands);
+
+    if (!self) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *self = (struct subscription){{read_rows, interrupt, free_answer, false},
+                                  mediator,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .strand_count = count};
+    inbox_init(&self->inbox);
+    list_init(&self->feeds);
+    for (struct strand *strand = self->strands; strand < self->strands + count; strand++) {
+        strand->subscription = self;
+        strand->seen.max_rows = REMEMBERED_ROWS;
+        strand->topic =
+            (struct topic){mediator, strand == self->strands,
+                           .seen = mediator->terms.endpoint_count > 1 ? &strand->seen : NULL};
+    }
+    return self;
+}
+
+/* The topic's own conditions change with the schema, while the registry may be reading these. */
+static int subscribe(struct strand *strand, struct error *err)
+{
+    const struct topic *topic = &strand->topic;
+    const struct relation *relation = topic->access.relation;
+    struct mediator *mediator = topic->mediator;
+
+    strand->where =
+        condition_of_demands(topic->filter ? filter_condition(topic->filter) : topic->access.where,
+                             relation->table.columns.count);
+    strand->interest =
+        (struct interest){relation_share(relation), strand->where, open_feed, strand, {0}};
+    mediator_survey(mediator, relation, strand->where);
+    return registry_subscribe(mediator->registry, &strand->interest, err);
+}
+
+struct answer *subscription_open(struct mediator *mediator, const char *const *selects,
+                                 size_t count, struct error *err)
+{
+    struct subscription *self = create(mediator, count, err);
+
+    for (size_t i = 0; self && i < count; i++) {
+        if (topic_open_select(&self->strands[i].topic, selects[i], err) < 0 ||
+            subscribe(&self->strands[i], err) < 0) {
+            free_answer(&self->answer);
+            return NULL;
+        }
+    }
+    return (struct answer *)self;
+}
+
+struct answer *subscription_open_whole(struct mediator *mediator, const struct relation *relation,
+                                       const char *predicate, struct error *err)
+{
+    struct subscription *self = create(mediator, 1, err);
+
+    if (!self || (topic_open_whole(&self->strands->topic, relation, predicate, err) == 0 &&
+                  subscribe(self->strands, err) == 0))
+        return (struct answer *)self;
+    free_answer(&self->answer);
+    return NULL;
 }

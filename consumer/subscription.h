@@ -1,23 +1,12 @@
 /* The continuous queries of one consumer. Each producer's rows come in the order that it got them,
- * across tables too. */
+ * across tables too. It ends once the rows that came before the mediator's stop time are out. */
 #pragma once
 
 #include "consumer/mediator.h"
 
-struct subscription;
-
-/* Borrows `mediator`. */
-struct subscription *subscription_create(struct mediator *mediator, struct error *err);
-void subscription_destroy(struct subscription *subscription); /* accepts NULL */
-
-/* Starts one more SELECT, and appends its heading to `headings`. */
-int subscription_add(struct subscription *subscription, const char *sql, frame_list *headings,
-                     struct error *err);
-
-/* Filters the next frame that a producer has, into `out`, waiting until the monotonic `deadline`
- * at most. Returns 1, even if no row passed; 0 if there was no frame; or -1. */
-int subscription_read(struct subscription *subscription, int64_t deadline, frame_list *out,
-                      struct error *err);
-
-/* Ends all waiting. Unlike the others, any thread may call it at any time. */
-void subscription_interrupt(struct subscription *subscription);
+/* These two borrow `mediator`. */
+struct answer *subscription_open(struct mediator *mediator, const char *const *selects,
+                                 size_t count, struct error *err);
+/* For a secondary producer: the rows that meet `predicate`, as they are stored. */
+struct answer *subscription_open_whole(struct mediator *mediator, const struct relation *relation,
+                                       const char *predicate, struct error *err);

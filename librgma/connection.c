@@ -1,24 +1,30 @@
 #include "librgma/connection.h"
 
 #include "common/base/clock.h"
-#include "common/base/number.h"
 #include "common/base/protocol.h"
+#include "common/base/socket.h"
+#include "common/tls/revocation.h"
+#include "librgma/forks.h"
 
 #include <curl/curl.h>
 #include <libxml/parser.h>
-#include <limits.h>
-#include <pthread.h>
-#include <string.h>
+#include <openssl/ssl.h>
 
-#define UNIX_SCHEME "unix:"
+/* A connection is not used for longer, so that a renewed proxy is soon presented. */
+enum { MAX_IDLE = 128, LIFETIME_SECONDS = 300, IDLE_SECONDS = 15 };
 
 struct connection {
+    const struct site *site;
+    unsigned forks;
     CURL *curl;
     struct curl_slist *form_headers, *frame_headers;
-    char *url;
-    struct buffer target, parameters;
-    struct reply reply;
+    int fd;
+    struct buffer url;
+    char why[CURL_ERROR_SIZE];
 };
+
+static struct connection *idle[MAX_IDLE];
+static size_t idle_count;
 
 static void start_libraries(void)
 {
@@ -36,163 +42,213 @@ static size_t receive(const char *data, size_t size, size_t count, void *context
     return body->failed ? 0 : size * count;
 }
 
-static bool set_up(struct connection *connection, const char *url)
+static int note_socket(void *context, curl_socket_t fd, curlsocktype purpose)
 {
-    CURL *curl = connection->curl = curl_easy_init();
-
-    connection->url = strdup(url);
-    /* Without the empty Expect, a large body would wait for a go-ahead. */
-    connection->form_headers = curl_slist_append(NULL, "Expect:");
-    connection->frame_headers = curl_slist_append(NULL, "Expect:");
-    if (!curl || !connection->url || !connection->form_headers || !connection->frame_headers ||
-        !curl_slist_append(connection->frame_headers, "Content-Type: " FRAMES_CONTENT_TYPE))
-        return false;
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &connection->reply.body);
-    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 128L << 10);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    connection_set_patience(connection, 300 * SECOND);
-    return !curl_easy_setopt(curl, CURLOPT_PROXY, "") &&
-           !curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, url + strlen(UNIX_SCHEME));
+    (void)purpose;
+    ((struct connection *)context)->fd = fd;
+    return CURL_SOCKOPT_OK;
 }
 
-struct connection *connection_open(const char *url, struct error *err)
+/* Anyone can take an abstract name once its server has left it. */
+static int check_own_server(void *context, char *address, char *own_address, int port, int own_port)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)address, (void)own_address, (void)port, (void)own_port;
+    return socket_peer(((struct connection *)context)->fd).uid == geteuid() ? CURL_PREREQFUNC_OK
+                                                                            : CURL_PREREQFUNC_ABORT;
+}
 
-    url = url ? url : getenv("RGMA_URL");
-    if (!url || !*url) {
-        error_set(err, "no server is named: set RGMA_URL to unix:PATH");
-        return NULL;
-    }
-    if (strncmp(url, UNIX_SCHEME, strlen(UNIX_SCHEME)) != 0) {
-        error_set(err, "cannot use the server %s: its URL must be unix:PATH", url);
-        return NULL;
-    }
-    pthread_once(&once, start_libraries);
+static bool use_socket(struct connection *connection, const char *path)
+{
+    CURL *curl = connection->curl;
 
-    struct connection *connection = calloc(1, sizeof *connection);
-    if (connection && set_up(connection, url))
-        return connection;
-    connection_close(connection);
-    error_no_memory(err);
+    if (*path != '@')
+        return !curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, path);
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, note_socket);
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTDATA, connection);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, check_own_server);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, connection);
+    return !curl_easy_setopt(curl, CURLOPT_ABSTRACT_UNIX_SOCKET, path + 1);
+}
+
+static CURLcode check_revocation(CURL *curl, void *context, void *unused)
+{
+    (void)curl, (void)unused;
+    revocation_check(SSL_CTX_get_cert_store(context));
+    return CURLE_OK;
+}
+
+/* The pass phrase is always set, or OpenSSL would ask for one at the terminal. */
+static bool use_tls(CURL *curl, const struct site *site)
+{
+    curl_easy_setopt(curl, CURLOPT_SSLVERSION, CURL_SSLVERSION_TLSv1_2);
+    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(curl, CURLOPT_MAXLIFETIME_CONN, (long)LIFETIME_SECONDS);
+    return !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, check_revocation) &&
+           !curl_easy_setopt(curl, CURLOPT_KEYPASSWD, site->password) &&
+           (!*site->ca_folder || (!curl_easy_setopt(curl, CURLOPT_CAINFO, NULL) &&
+                                  !curl_easy_setopt(curl, CURLOPT_CAPATH, site->ca_folder))) &&
+           (!*site->certificate || (!curl_easy_setopt(curl, CURLOPT_SSLCERT, site->certificate) &&
+                                    !curl_easy_setopt(curl, CURLOPT_SSLKEY, site->key)));
+}
+
+/* Without the empty Expect, a large body would wait for a go-ahead. */
+static struct curl_slist *make_headers(const struct site *site, const char *content_type)
+{
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    char authorization[200];
+
+    snprintf(authorization, sizeof authorization, "Authorization: Bearer %s", site->token);
+    if (headers && curl_slist_append(headers, "Accept:") &&
+        curl_slist_append(headers, content_type) &&
+        (!*site->token || curl_slist_append(headers, authorization)))
+        return headers;
+    curl_slist_free_all(headers);
     return NULL;
 }
 
-void connection_close(struct connection *connection)
+static bool is_local(const struct site *site)
 {
-    if (!connection)
-        return;
+    return !strncmp(site->url, UNIX_SCHEME, strlen(UNIX_SCHEME));
+}
+
+static bool set_up(struct connection *connection, const struct site *site)
+{
+    CURL *curl = curl_easy_init();
+
+    *connection =
+        (struct connection){site,
+                            fork_count(),
+                            curl,
+                            make_headers(site, "Content-Type: application/x-www-form-urlencoded"),
+                            make_headers(site, "Content-Type: " FRAMES_CONTENT_TYPE),
+                            .fd = -1};
+    if (!curl || !connection->form_headers || !connection->frame_headers)
+        return false;
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 128L << 10);
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, connection->why);
+    curl_easy_setopt(curl, CURLOPT_MAXAGE_CONN,
+                     (long)IDLE_SECONDS); /* before the server closes it */
+    return !curl_easy_setopt(curl, CURLOPT_PROXY, "") &&
+           (is_local(site) ? use_socket(connection, site->url + strlen(UNIX_SCHEME))
+                           : use_tls(curl, site));
+}
+
+static void discard(struct connection *connection)
+{
     curl_easy_cleanup(connection->curl);
     curl_slist_free_all(connection->form_headers);
     curl_slist_free_all(connection->frame_headers);
-    free(connection->url);
-    buffer_free(&connection->target);
-    buffer_free(&connection->parameters);
-    reply_free(&connection->reply);
+    buffer_free(&connection->url);
     free(connection);
 }
 
-void connection_set_patience(struct connection *connection, int64_t patience)
+/* A parent's connection stays where it is: even closing it would say goodbye to the server. */
+static struct connection *take_idle(const struct site *site)
 {
-    curl_easy_setopt(connection->curl, CURLOPT_TIMEOUT_MS, (long)(patience / MILLISECOND));
+    struct connection *connection = NULL;
+
+    shared_lock();
+    for (size_t i = idle_count; !connection && i--;) {
+        if (idle[i]->site == site && idle[i]->forks == fork_count()) {
+            connection = idle[i];
+            idle[i] = idle[--idle_count];
+        }
+    }
+    shared_unlock();
+    return connection;
 }
 
-void connection_begin(struct connection *connection, const char *servlet, const char *operation)
+static struct connection *take(const struct site *site)
 {
-    buffer_clear(&connection->target);
-    buffer_clear(&connection->parameters);
-    buffer_printf(&connection->target, "http://localhost/R-GMA/%s/%s", servlet, operation);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct connection *connection = take_idle(site);
+
+    if (connection)
+        return connection;
+    pthread_once(&once, start_libraries);
+    if (!(connection = malloc(sizeof *connection)) || set_up(connection, site))
+        return connection;
+    discard(connection);
+    return NULL;
 }
 
-void connection_begin_on(struct connection *connection, const char *servlet, const char *operation,
-                         int id)
+static void give_back(struct connection *connection)
 {
-    connection_begin(connection, servlet, operation);
-    connection_add_number(connection, "connectionId", id);
-}
+    shared_lock();
+    bool kept = idle_count < MAX_IDLE;
 
-void connection_add_text(struct connection *connection, const char *name, const char *value)
-{
-    char *escaped = curl_easy_escape(connection->curl, value, 0);
-
-    if (escaped)
-        buffer_printf(&connection->parameters, "%s=%s&", name, escaped);
-    else
-        connection->parameters.failed = true;
-    curl_free(escaped);
-}
-
-void connection_add_number(struct connection *connection, const char *name, int64_t value)
-{
-    buffer_printf(&connection->parameters, "%s=%lld&", name, (long long)value);
+    if (kept)
+        idle[idle_count++] = connection;
+    shared_unlock();
+    if (!kept)
+        discard(connection);
 }
 
 static const char *header(struct connection *connection, const char *name)
 {
     struct curl_header *found;
 
-    return curl_easy_header(connection->curl, name, 0, CURLH_HEADER, -1, &found) ? NULL
+    return curl_easy_header(connection->curl, name, 0, CURLH_HEADER, -1, &found) ? ""
                                                                                  : found->value;
-}
-
-static int read_reply(struct connection *connection, struct error *err)
-{
-    const char *type = header(connection, "Content-Type");
-
-    if (!type || strcmp(type, FRAMES_CONTENT_TYPE) != 0)
-        return reply_parse(&connection->reply, err);
-    connection->reply.ended = header(connection, END_HEADER);
-    connection->reply.warning = header(connection, WARNING_HEADER);
-    return 0;
 }
 
 static int explain(struct connection *connection, CURLcode code, struct error *err)
 {
-    long cause = 0;
+    long cause = 0, status = 0;
 
     curl_easy_getinfo(connection->curl, CURLINFO_OS_ERRNO, &cause);
-    return error_temporary(err, "cannot reach the server %s: %s", connection->url,
+    curl_easy_getinfo(connection->curl, CURLINFO_RESPONSE_CODE, &status);
+    if (status == 413)
+        return error_set(err, "the request is larger than the server's limit of %zu MB",
+                         MAX_REQUEST_BODY >> 20);
+    return error_temporary(err, "cannot reach the server %s: %s", connection->site->url,
                            code == CURLE_COULDNT_CONNECT && cause ? strerror((int)cause)
+                           : code == CURLE_ABORTED_BY_CALLBACK    ? "it is another user's"
+                           : *connection->why                     ? connection->why
                                                                   : curl_easy_strerror(code));
 }
 
-int connection_send(struct connection *connection, const struct buffer *frames, struct error *err)
+static int perform(struct connection *connection, struct post post, struct reply *reply,
+                   struct error *err)
 {
     CURL *curl = connection->curl;
-    const char *parameters = buffer_text(&connection->parameters);
 
-    reply_clear(&connection->reply);
-    if (frames)
-        buffer_printf(&connection->target, "?%s", parameters);
-    if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&connection->target)) ||
-        connection->target.failed || connection->parameters.failed || (frames && frames->failed))
+    buffer_clear(&connection->url);
+    buffer_printf(&connection->url, "%s/%s",
+                  is_local(connection->site) ? "http://localhost/R-GMA" : connection->site->url,
+                  post.path);
+    if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&connection->url)) ||
+        connection->url.failed)
         return error_no_memory(err);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(post.patience / MILLISECOND));
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply->body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER,
-                     frames ? connection->frame_headers : connection->form_headers);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, frames ? frames->data : parameters);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
-                     (curl_off_t)(frames ? frames->size : connection->parameters.size));
+                     post.of_frames ? connection->frame_headers : connection->form_headers);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, post.body->size ? post.body->data : "");
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)post.body->size);
 
     CURLcode code = curl_easy_perform(curl);
-    return code ? explain(connection, code, err) : read_reply(connection, err);
+    if (code)
+        return explain(connection, code, err);
+    if ((reply->has_frames = !strcmp(header(connection, "Content-Type"), FRAMES_CONTENT_TYPE))) {
+        reply->ended = *header(connection, END_HEADER);
+        buffer_append_text(&reply->warning, header(connection, WARNING_HEADER));
+    }
+    return 0;
 }
 
-const struct reply *connection_reply(const struct connection *connection)
+int connection_post(const struct site *site, struct post post, struct reply *reply,
+                    struct error *err)
 {
-    return &connection->reply;
-}
+    struct connection *connection = take(site);
 
-int connection_send_for_id(struct connection *connection, struct error *err)
-{
-    const struct reply *reply = &connection->reply;
-    int64_t id;
+    if (!connection)
+        return error_no_memory(err);
 
-    if (connection_send(connection, NULL, err) < 0)
-        return -1;
-    if (reply->cells.count != 1 || !reply->cells.items[0] ||
-        !number_parse(reply->cells.items[0], 0, INT_MAX, &id))
-        return error_set(err, "the server's reply is not a resource's id");
-    return (int)id;
+    int status = perform(connection, post, reply, err);
+    give_back(connection);
+    return status;
 }

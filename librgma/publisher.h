@@ -1,26 +1,39 @@
-/* The client's side of a primary producer. It keeps each frame until the server has acknowledged
- * it, and makes the producer again if the server has forgotten it.
- * Use it from one thread at a time. */
+/* The client's side of a primary producer's frames. It keeps each frame until the server has
+ * acknowledged it. Use it from one thread at a time. */
 #pragma once
 
 #include "common/table/builder.h"
-#include "librgma/connection.h"
-
-struct publisher;
+#include "librgma/remote.h"
 
 /* One declared table. It lives as long as its publisher. */
 struct outlet {
-    char *table, *predicate;
-    int history_seconds, latest_seconds;
-    uint64_t sequence;      /* of the next row */
-    struct builder builder; /* the caller gives it the columns, and then rows */
+    uint64_t sequence;       /* of the next row */
+    struct builder builder;  /* the caller gives it the columns, and then rows */
+    struct table definition; /* for the caller to fill, if it likes */
+    char table[];
 };
 
-struct publisher *publisher_create(const char *url, bool history, bool latest, struct error *err);
-/* Ends the producer at the server: "close" keeps its rows for queries, and "destroy" does not. */
-int publisher_end(struct publisher *publisher, const char *operation, struct error *err);
-void publisher_free(struct publisher *publisher); /* accepts NULL */
-struct connection *publisher_connection(struct publisher *publisher);
+struct publisher {
+    struct remote remote;
+    uint64_t origin;
+    ARRAY(struct outlet *) outlets;
+    frame_list queue;
+    size_t queued_bytes, stored_rows;
+};
+
+struct producer_terms {
+    bool secondary, on_disk, history, latest;
+    const char *store_name; /* may be NULL */
+    int64_t patience;       /* for each call; 0 for the usual */
+};
+
+struct request producer_creation(struct producer_terms terms);
+struct request producer_declaration(const char *table, const char *predicate);
+
+/* Fills a zeroed publisher. Free it even after a failure. */
+int publisher_open(struct publisher *publisher, const char *url, struct producer_terms terms,
+                   struct error *err);
+void publisher_free(struct publisher *publisher);
 
 /* Declaring a table again gives the same outlet. */
 struct outlet *publisher_declare(struct publisher *publisher, const char *table,
@@ -37,9 +50,3 @@ int publisher_seal(struct publisher *publisher, struct outlet *outlet, enum comp
 int publisher_send(struct publisher *publisher, struct error *err);
 /* Empties the queue without sending it. */
 void publisher_discard(struct publisher *publisher);
-
-struct publisher_totals {
-    size_t queued_bytes, queued_rows, stored_rows;
-};
-
-struct publisher_totals publisher_totals(const struct publisher *publisher);

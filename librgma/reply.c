@@ -1,41 +1,28 @@
 #include "librgma/reply.h"
 
-#include <libxml/parser.h>
+#include "common/base/clock.h"
+#include "common/base/number.h"
+#include "common/base/protocol.h"
+#include "common/base/xml.h"
+
+#include <limits.h>
 #include <string.h>
 
-static bool is_named(const xmlNode *node, const char *name)
+static int64_t count_in(const xmlNode *node, const char *attribute)
 {
-    return node->type == XML_ELEMENT_NODE && xmlStrEqual(node->name, (const xmlChar *)name);
+    int64_t count;
+
+    return number_parse(xml_attribute(node, attribute), 0, INT_MAX, &count) ? count : 0;
 }
 
 static int read_cells(struct reply *reply, const xmlNode *root, struct error *err)
 {
-    for (const xmlNode *node = root->children; node; node = node->next) {
-        bool null = is_named(node, "n");
-
-        if (!null && !is_named(node, "v"))
-            continue;
-
-        char *cell = null ? NULL : (char *)xmlNodeGetContent(node);
-        if ((!null && !cell) || !ARRAY_PUSH(reply->cells, cell)) {
-            xmlFree(cell);
+    reply->interval = count_in(root, INTERVAL_ATTRIBUTE) * SECOND;
+    for (const xmlNode *node = root->children; node; node = node->next)
+        if ((xml_is(node, "n") || xml_is(node, "v")) &&
+            !ARRAY_PUSH(reply->cells, xml_is(node, "v") ? xml_text(node) : NULL))
             return error_no_memory(err);
-        }
-    }
     return 0;
-}
-
-static int read_error(struct reply *reply, const xmlNode *root, struct error *err)
-{
-    char *message = (char *)xmlGetProp(root, (const xmlChar *)"m");
-    char *completed = (char *)xmlGetProp(root, (const xmlChar *)"o");
-
-    reply->completed = completed ? strtoul(completed, NULL, 10) : 0;
-    error_raise(err, is_named(root, "t") ? ERROR_TEMPORARY : ERROR_PERMANENT, "%s",
-                message ? message : "the server's reply is not R-GMA's");
-    xmlFree(message);
-    xmlFree(completed);
-    return -1;
 }
 
 int reply_parse(struct reply *reply, struct error *err)
@@ -43,30 +30,28 @@ int reply_parse(struct reply *reply, struct error *err)
     /* Nearly every reply is this one. */
     if (!strcmp(buffer_text(&reply->body), "<r><v>OK</v><e/></r>"))
         return 0;
+    if (!(reply->document = xml_parse(reply->body.data, reply->body.size, err)))
+        return error_temporary(err, "the server's reply is not XML");
 
-    xmlDoc *document = xmlReadMemory(reply->body.data, (int)reply->body.size, NULL, NULL,
-                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    const xmlNode *root = xmlDocGetRootElement(document);
-    int status;
-
-    if (!root)
-        status = error_temporary(err, "the server's reply is not XML");
-    else if (is_named(root, "u"))
-        status = error_raise(err, ERROR_UNKNOWN_RESOURCE, "Unknown resource.");
-    else
-        status = (is_named(root, "r") ? read_cells : read_error)(reply, root, err);
-    xmlFreeDoc(document);
-    return status;
+    const xmlNode *root = xmlDocGetRootElement(reply->document);
+    if (xml_is(root, "r"))
+        return read_cells(reply, root, err);
+    if (xml_is(root, "u"))
+        return error_raise(err, ERROR_UNKNOWN_RESOURCE, "Unknown resource.");
+    if (!xml_is(root, "t") && !xml_is(root, "p"))
+        return error_set(err, "the server's reply is not R-GMA's");
+    reply->completed = (size_t)count_in(root, "o");
+    return error_raise(err, xml_is(root, "t") ? ERROR_TEMPORARY : ERROR_PERMANENT, "%s",
+                       xml_attribute(root, "m"));
 }
 
 void reply_clear(struct reply *reply)
 {
-    while (reply->cells.count)
-        xmlFree(reply->cells.items[--reply->cells.count]);
+    xmlFreeDoc(reply->document);
     buffer_clear(&reply->body);
-    reply->warning = NULL;
-    reply->ended = false;
-    reply->completed = 0;
+    buffer_clear(&reply->warning);
+    reply->cells.count = 0;
+    *reply = (struct reply){.body = reply->body, .warning = reply->warning, .cells = reply->cells};
 }
 
 void reply_free(struct reply *reply)
@@ -74,4 +59,26 @@ void reply_free(struct reply *reply)
     reply_clear(reply);
     free(reply->cells.items);
     buffer_free(&reply->body);
+    buffer_free(&reply->warning);
+    *reply = (struct reply){0};
+}
+
+int reply_rows(const struct reply *reply, size_t width, size_t nullable, struct error *err)
+{
+    bool suits = reply->cells.count % width == 0;
+
+    for (size_t i = 0; i < reply->cells.count; i++)
+        suits &= reply->cells.items[i] || i % width == nullable;
+    return suits ? (int)(reply->cells.count / width)
+                 : error_set(err, "the server's reply has the wrong shape");
+}
+
+int reply_as_number(const struct reply *reply, struct error *err)
+{
+    int64_t number;
+
+    if (reply->cells.count == 1 && reply->cells.items[0] &&
+        number_parse(reply->cells.items[0], 0, INT_MAX, &number))
+        return (int)number;
+    return error_set(err, "the server's reply is not a number");
 }

@@ -4,11 +4,15 @@
 #include "common/base/array.h"
 #include "common/base/buffer.h"
 
+#include <stdint.h>
+
 struct reply {
     struct buffer body;
-    ARRAY(char *) cells; /* of an XML reply; NULL for NULL */
-    const char *warning; /* or NULL */
-    bool ended;
+    bool has_frames, ended;
+    struct buffer warning;
+    struct _xmlDoc *document;
+    ARRAY(const char *) cells; /* of an XML reply; NULL for NULL */
+    int64_t interval; /* the termination interval that came with a new resource's id; or 0 */
     size_t completed; /* after an error: how many inserts succeeded */
 };
 
@@ -16,3 +20,9 @@ struct reply {
 int reply_parse(struct reply *reply, struct error *err);
 void reply_clear(struct reply *reply);
 void reply_free(struct reply *reply);
+
+/* The number of rows, if they have so many cells and only the `nullable` one is ever NULL; or -1.
+ */
+int reply_rows(const struct reply *reply, size_t width, size_t nullable, struct error *err);
+/* The reply's one value, which must not be negative; or -1. */
+int reply_as_number(const struct reply *reply, struct error *err);

@@ -2,56 +2,54 @@
 
 #include "common/base/number.h"
 
-#define SERVLET "ConsumerServlet"
+struct request subscriber_creation(struct subscriber_query query)
+{
+    struct request request = {"ConsumerServlet", "createConsumer", .patience = query.patience};
 
-int subscriber_open(struct subscriber *subscriber, const char *url, struct subscriber_query query,
+    request_add_text(&request, "queryType", query_type_name(query.type));
+    for (size_t i = 0; i < query.select_count; i++)
+        request_add_text(&request, "select", query.selects[i]);
+    if (query.interval_seconds)
+        request_add_number(&request, "timeIntervalSec", query.interval_seconds);
+    if (query.timeout_seconds)
+        request_add_number(&request, "timeoutSec", query.timeout_seconds);
+    return request;
+}
+
+int subscriber_open(struct subscriber *subscriber, const char *url, struct request creation,
                     struct error *err)
 {
-    struct connection *connection = connection_open(url, err);
-
-    *subscriber = (struct subscriber){.connection = connection};
-    if (!connection)
-        return -1;
-    connection_begin(connection, SERVLET, "createConsumer");
-    connection_add_text(connection, "queryType", query_type_name(query.type));
-    for (size_t i = 0; i < query.select_count; i++)
-        connection_add_text(connection, "select", query.selects[i]);
-    if (query.interval_seconds)
-        connection_add_number(connection, "timeIntervalSec", query.interval_seconds);
-    if (query.timeout_seconds)
-        connection_add_number(connection, "timeoutSec", query.timeout_seconds);
-    subscriber->id = connection_send_for_id(connection, err);
-    return subscriber->id < 0 ? -1 : 0;
+    return remote_create(&subscriber->remote, url, creation, err);
 }
 
 void subscriber_free(struct subscriber *subscriber)
 {
-    connection_close(subscriber->connection);
-    *subscriber = (struct subscriber){0};
+    remote_free(&subscriber->remote);
+    reply_free(&subscriber->reply);
 }
 
 int subscriber_pop(struct subscriber *subscriber, int wait_ms, frame_list *frames,
                    const char **warning, struct error *err)
 {
-    struct connection *connection = subscriber->connection;
-    const struct reply *reply = connection_reply(connection);
+    struct request request = {.operation = "popFrames"};
+    struct reply *reply = &subscriber->reply;
 
-    connection_begin_on(connection, SERVLET, "popFrames", subscriber->id);
-    connection_add_number(connection, "cursor", subscriber->cursor);
-    connection_add_number(connection, "waitMs", MIN(wait_ms, MAX_WAIT_MS));
-    if (connection_send(connection, NULL, err) < 0 ||
-        frame_parse_all(reply->body.data, reply->body.size, frames, err) < 0) {
+    request_add_number(&request, "cursor", subscriber->cursor);
+    request_add_number(&request, "waitMs", MIN(wait_ms, MAX_WAIT_MS));
+
+    int status = remote_call(&subscriber->remote, request, reply, err);
+    request_free(&request);
+    if (status < 0 || frame_parse_all(reply->body.data, reply->body.size, frames, err) < 0) {
         frame_list_clear(frames);
         return -1;
     }
+    if (subscriber->restorations_told != subscriber->remote.restorations)
+        buffer_printf(&reply->warning,
+                      "%sThe query was restarted - many duplicates may be returned.",
+                      reply->warning.size ? "; " : "");
+    subscriber->restorations_told = subscriber->remote.restorations;
     subscriber->cursor++;
     subscriber->ended = reply->ended;
-    *warning = reply->warning;
+    *warning = reply->warning.size ? buffer_text(&reply->warning) : NULL;
     return 0;
-}
-
-int subscriber_end(struct subscriber *subscriber, const char *operation, struct error *err)
-{
-    connection_begin_on(subscriber->connection, SERVLET, operation, subscriber->id);
-    return connection_send(subscriber->connection, NULL, err);
 }

@@ -1,37 +1,26 @@
 #include "producer/producer.h"
 
-#include "common/sql/where.h"
-#include "producer/admit.h"
-#include "producer/resource.h"
-
-#include <limits.h>
-#include <unistd.h>
+#include "common/sql/token.h"
+#include "producer/statements.h"
 
 struct producers {
-    struct schema *schema;
-    struct registry *registry;
+    struct producer_services services;
     struct storage storage;
     struct resources all;
-    char host[HOST_NAME_MAX + 1];
-};
-
-struct declared_table {
-    struct registration registration;
-    struct store *store;
-    int64_t latest_retention;
-    struct frame_label expected; /* the origin last heard from, and its next row */
+    pthread_mutex_t names_lock; /* recursive; taken before a producer's */
+    struct map names;           /* the producer that has each named store, by the store's id */
 };
 
 struct producer {
     struct resource resource;
     struct producers *service;
-    bool history, latest;
     pthread_mutex_t lock; /* taken before the registry's */
-    struct map tables;    /* by the address of the definition */
+    struct publishing publishing;
+    bool ended;
 };
 
-struct producers *producers_create(struct schema *schema, struct registry *registry,
-                                   struct storage_limits limits, const char *folder,
+struct producers *producers_create(struct producer_services services, struct storage_limits limits,
+                                   const char *folder, int64_t termination_interval,
                                    struct error *err)
 {
     struct producers *service = malloc(sizeof *service);
@@ -41,223 +30,255 @@ struct producers *producers_create(struct schema *schema, struct registry *regis
         return NULL;
     }
     *service = (struct producers){
-        .schema = schema,
-        .registry = registry,
+        .services = services,
         .storage = {.limits = limits, .folder = folder, .lock = PTHREAD_MUTEX_INITIALIZER},
+        .names_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
     };
-    resources_init(&service->all);
-    gethostname(service->host, sizeof service->host - 1);
+    resources_init(&service->all, termination_interval);
     return service;
+}
+
+struct resources *producers_resources(struct producers *service)
+{
+    return &service->all;
+}
+
+static struct producer **holder_of(struct producers *service, int64_t store_id)
+{
+    return map_find(&service->names, &store_id, sizeof store_id);
+}
+
+/* Its tables and its named store are free at once, although calls may still be using the producer.
+ */
+static void end(struct producer *producer)
+{
+    struct producers *service = producer->service;
+
+    pthread_mutex_lock(&service->names_lock);
+    pthread_mutex_lock(&producer->lock);
+    producer->resource.closed = true;
+    MAP_EACH (struct publication, publication, &producer->publishing.publications)
+        publication_end(publication);
+    if (!producer->ended && producer->publishing.named_store.database)
+        map_remove(&service->names, holder_of(service, producer->publishing.named_store.id));
+    producer->ended = true;
+    pthread_mutex_unlock(&producer->lock);
+    pthread_mutex_unlock(&service->names_lock);
+    resources_remove(&service->all, &producer->resource);
+}
+
+static void end_each(struct resource *resource, void *unused)
+{
+    (void)unused;
+    end((struct producer *)resource);
 }
 
 void producers_destroy(struct producers *service)
 {
-    if (service)
-        resources_free(&service->all);
+    if (!service)
+        return;
+    resources_each(&service->all, end_each, NULL);
+    resources_free(&service->all);
+    map_free(&service->names);
     free(service);
-}
-
-static void forget_table(struct producer *producer, struct declared_table *declared)
-{
-    registry_remove(producer->service->registry, &declared->registration);
-    if (declared->store)
-        store_end(declared->store);
-    condition_free(declared->registration.where);
-    free(declared->registration.predicate);
-    map_remove(&producer->tables, declared);
 }
 
 static void free_producer(struct resource *resource)
 {
-    struct producer *producer = (struct producer *)resource;
-
-    MAP_EACH (struct declared_table, declared, &producer->tables)
-        forget_table(producer, declared);
-    map_free(&producer->tables);
-    free(producer);
+    map_free(&((struct producer *)resource)->publishing.publications);
+    free(resource);
 }
 
-static void sweep_producer(struct resource *resource, int64_t now)
+static void sweep_producer(struct resource *resource, void *context)
 {
     struct producer *producer = (struct producer *)resource;
-    bool closed = resource->closed || resource_is_abandoned(resource, now), has_rows = false;
+    int64_t now = *(int64_t *)context;
+    bool closed = resource->closed || resource_is_abandoned(&producer->service->all, resource, now),
+         has_rows = false;
 
     if (closed)
         resource->closed = true;
     pthread_mutex_lock(&producer->lock);
-    MAP_EACH (struct declared_table, declared, &producer->tables)
-        has_rows |= store_purge(declared->store, now);
+    MAP_EACH (struct publication, publication, &producer->publishing.publications)
+        has_rows |= publication_purge(publication, now);
     pthread_mutex_unlock(&producer->lock);
-    if (closed && !has_rows)
-        resources_remove(&producer->service->all, resource);
+    if (closed && (!has_rows || resource->kind != PRODUCER_PRIMARY))
+        end(producer);
 }
 
 void producers_sweep(struct producers *service, int64_t now)
 {
-    resources_each(&service->all, sweep_producer, now);
+    resources_each(&service->all, sweep_producer, &now);
 }
 
-int producer_create(struct producers *service, bool history, bool latest, struct error *err)
+static int check_store_name(const char *name, struct error *err)
+{
+    struct token token = token_at(name);
+
+    if (token.kind == TOKEN_WORD && token.size == strlen(name) && token.size <= TABLE_MAX_NAME)
+        return 0;
+    return error_set(err, "\"%.140s\" cannot be the name of a store: it must be one word", name);
+}
+
+/* Needs names_lock. A closed producer gives way. */
+static int vacate(struct producers *service, int64_t store_id, const char *name, struct error *err)
+{
+    struct producer **holder = holder_of(service, store_id);
+
+    if (holder && !(*holder)->resource.closed)
+        return error_set(err, "the store %s is in use by producer %d", name,
+                         (*holder)->resource.id);
+    if (holder)
+        end(*holder);
+    return 0;
+}
+
+/* Needs names_lock. */
+static int take_store(struct producer *producer, const char *name, struct error *err)
+{
+    struct producers *service = producer->service;
+    const struct producer_info *info = &producer->publishing.info;
+    struct archive store;
+
+    if (check_store_name(name, err) < 0 ||
+        named_store_open(service->services.database, info->owner->subject, name, info->latest,
+                         &store, err) < 0 ||
+        vacate(service, store.id, name, err) < 0)
+        return -1;
+
+    struct producer **holder =
+        map_obtain(&service->names, &store.id, sizeof store.id, sizeof *holder);
+    if (!holder)
+        return error_no_memory(err);
+    *holder = producer;
+    producer->publishing.named_store = store;
+    return 0;
+}
+
+int producer_create(struct producers *service, struct producer_info info, const char *store_name,
+                    struct error *err)
 {
     struct producer *producer = malloc(sizeof *producer);
 
     if (!producer)
         return error_no_memory(err);
-    *producer = (struct producer){.resource.free = free_producer,
+    *producer = (struct producer){.resource = {.kind = (int)info.kind, .free = free_producer},
                                   .service = service,
-                                  .history = history,
-                                  .latest = latest,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER};
-    return resources_add(&service->all, &producer->resource, err);
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .publishing = {info, service->services, &service->storage}};
+    pthread_mutex_lock(&service->names_lock); /* which also keeps it from being ended meanwhile */
+    int id = resources_add(&service->all, &producer->resource, info.owner, err);
+
+    if (id >= 0)
+        producer->publishing.info.id = id;
+    if (id >= 0 && store_name && take_store(producer, store_name, err) < 0) {
+        end(producer);
+        id = -1;
+    }
+    pthread_mutex_unlock(&service->names_lock);
+    return id;
 }
 
-static struct producer *enter(struct producers *service, int id, struct error *err)
+int producers_drop_store(struct producers *service, const struct caller *caller, const char *name,
+                         struct error *err)
 {
-    struct producer *producer = (struct producer *)resources_use(&service->all, id, err);
+    struct database *database = service->services.database;
 
-    if (producer)
-        pthread_mutex_lock(&producer->lock);
-    return producer;
+    pthread_mutex_lock(&service->names_lock);
+    int64_t id = check_store_name(name, err) < 0
+                     ? -1
+                     : named_store_find(database, caller->subject, name, err);
+    bool failed =
+        id < 0 || vacate(service, id, name, err) < 0 || named_store_drop(database, id, err) < 0;
+    pthread_mutex_unlock(&service->names_lock);
+    return -failed;
 }
 
-static void leave(struct producer *producer)
+static int leave(struct producer *producer, int status)
 {
     pthread_mutex_unlock(&producer->lock);
     resource_release(&producer->resource);
+    return status;
 }
 
-static int set_up_table(struct producer *producer, struct declared_table *declared,
-                        const struct table *table, struct declaration declaration,
-                        struct error *err)
+static struct producer *enter(struct producers *service, struct claim claim, struct error *err)
 {
-    struct registration *registration = &declared->registration;
+    struct producer *producer = (struct producer *)resources_use(&service->all, claim, err);
 
-    *registration = (struct registration){
-        .table = table,
-        .producer = producer->resource.id,
-        .predicate = strdup(declaration.predicate),
-        .history = producer->history,
-        .latest = producer->latest,
-        .history_retention = declaration.history_retention,
-    };
-    declared->latest_retention = declaration.latest_retention;
-    if (!registration->predicate)
-        return error_no_memory(err);
-    if (sql_parse_where(token_at(declaration.predicate), table, &registration->where, err) < 0)
-        return error_prefix(err, "in the predicate");
-    declared->store = store_create(&producer->service->storage, table,
-                                   declaration.history_retention, producer->latest, err);
-    return declared->store ? registry_add(producer->service->registry, registration, err) : -1;
+    if (!producer)
+        return NULL;
+    pthread_mutex_lock(&producer->lock);
+    if (!producer->ended)
+        return producer;
+    leave(producer, error_raise(err, ERROR_UNKNOWN_RESOURCE, "unknown resource %d", claim.id));
+    return NULL;
 }
 
-static int declare(struct producer *producer, struct declaration declaration, struct error *err)
-{
-    const struct table *table = schema_find_full(producer->service->schema, declaration.table, err);
-
-    if (!table)
-        return -1;
-
-    struct declared_table *declared =
-        map_obtain(&producer->tables, &table, sizeof(const struct table *), sizeof *declared);
-    if (!declared)
-        return error_no_memory(err);
-    if (declared->store) {
-        bool same = declared->registration.history_retention == declaration.history_retention &&
-                    declared->latest_retention == declaration.latest_retention;
-
-        return same
-                   ? 0
-                   : error_set(err, "%s is declared already, with other periods", table->full_name);
-    }
-    if (set_up_table(producer, declared, table, declaration, err) == 0)
-        return 0;
-    forget_table(producer, declared);
-    return -1;
-}
-
-int producer_declare(struct producers *service, int id, struct declaration declaration,
+int producer_declare(struct producers *service, struct claim claim, struct declaration declaration,
                      struct error *err)
 {
-    struct producer *producer = enter(service, id, err);
+    struct producer *producer = enter(service, claim, err);
 
-    if (!producer)
-        return -1;
-
-    int status = declare(producer, declaration, err);
-    leave(producer);
-    return status;
+    return producer ? leave(producer, publication_declare(&producer->publishing, declaration, err))
+                    : -1;
 }
 
-static int stamp_and_store(struct producers *service, struct declared_table *declared,
-                           const struct frame *frame, struct error *err)
-{
-    int64_t now = clock_wall() / MICROSECOND;
-    const struct value metadata[METADATA_COUNT] = {
-        [METADATA_TIMESTAMP] = value_timestamp(now),
-        [METADATA_LRT] = value_timestamp(now + declared->latest_retention / MICROSECOND),
-        [METADATA_SERVER] = value_text(service->host),
-        [METADATA_CLIENT] = value_text(service->host), /* clients come by the Unix socket */
-    };
-    struct frame *stamped = admit_stamp(declared->registration.table, frame, metadata, err);
-    int status = stamped ? store_append(declared->store, stamped, err) : -1;
-
-    frame_release(stamped);
-    return status;
-}
-
-static int insert(struct producer *producer, struct frame *frame, struct error *err)
-{
-    const struct table *table =
-        schema_find_full(producer->service->schema, frame->label.table, err);
-
-    if (!table)
-        return -1;
-
-    struct declared_table *declared =
-        map_find(&producer->tables, &table, sizeof(const struct table *));
-    if (!declared)
-        return error_set(err, "this producer has not declared %s", table->full_name);
-
-    struct frame_label *expected = &declared->expected;
-    if (!frame->rows || (frame->label.origin && frame->label.origin == expected->origin &&
-                         frame->label.sequence < expected->sequence))
-        return 0;
-    if (admit_check(&declared->registration, frame, err) < 0 ||
-        stamp_and_store(producer->service, declared, frame, err) < 0)
-        return -1;
-    expected->origin = frame->label.origin;
-    expected->sequence = frame->label.sequence + frame->rows;
-    return 0;
-}
-
-int producer_insert(struct producers *service, int id, const frame_list *frames, size_t *stored,
+int producer_recall(struct producers *service, struct claim claim, struct declaration *declaration,
                     struct error *err)
 {
-    struct producer *producer = enter(service, id, err);
+    struct producer *producer = enter(service, claim, err);
 
-    *stored = 0;
     if (!producer)
         return -1;
-    while (*stored < frames->count && insert(producer, frames->items[*stored], err) == 0)
-        ++*stored;
-    leave(producer);
-    return *stored == frames->count ? 0 : -1;
+
+    const struct publication *publication =
+        publication_find_full(&producer->publishing, declaration->table, err);
+    if (publication) {
+        declaration->history_retention = publication->registration.history_retention;
+        declaration->latest_retention = publication->latest_retention;
+    }
+    return leave(producer, publication ? 0 : -1);
 }
 
-void producer_close(struct producers *service, int id, bool destroy)
+int producer_insert_frames(struct producers *service, struct claim claim, const frame_list *frames,
+                           size_t *stored, struct error *err)
 {
-    struct error unknown;
-    struct resource *resource = resources_use(&service->all, id, &unknown);
+    struct producer *producer = enter(service, claim, err);
+
+    if (!producer)
+        return -1;
+    for (*stored = 0; *stored < frames->count; ++*stored) {
+        struct frame *frame = frames->items[*stored];
+        struct publication *publication =
+            publication_find_full(&producer->publishing, frame->label.table, err);
+
+        if (!publication ||
+            publication_insert(publication, frame, publication_stamp(publication, claim.caller, 0),
+                               err) < 0)
+            return leave(producer, -1);
+    }
+    return leave(producer, 0);
+}
+
+int producer_insert(struct producers *service, struct claim claim, struct statements statements,
+                    size_t *stored, struct error *err)
+{
+    struct producer *producer = enter(service, claim, err);
+
+    return producer ? leave(producer, statements_insert(&producer->publishing, claim.caller,
+                                                        statements, stored, err))
+                    : -1;
+}
+
+int producer_close(struct producers *service, struct claim claim, bool destroy, struct error *err)
+{
+    struct resource *resource = resources_use(&service->all, claim, err);
 
     if (!resource)
-        return;
+        return -1;
     resource->closed = true;
-    if (destroy)
-        resources_remove(&service->all, resource);
+    if (destroy || resource->kind != PRODUCER_PRIMARY)
+        end((struct producer *)resource);
     resource_release(resource);
-}
-
-struct store *producer_store(const struct registration *registration)
-{
-    return ((const struct declared_table *)registration)->store;
+    return 0;
 }

@@ -4,12 +4,16 @@
 #include "common/base/random.h"
 
 #include <limits.h>
+#include <string.h>
+
+enum { MAX_RESOURCES = 200000 };
 
 /* Starting at random, a server is unlikely to reissue the ids of its last run. */
-void resources_init(struct resources *all)
+void resources_init(struct resources *all, int64_t termination_interval)
 {
     *all = (struct resources){.lock = PTHREAD_MUTEX_INITIALIZER,
-                              .next_id = (int)(random_number() & INT_MAX)};
+                              .next_id = (int)(random_number() & INT_MAX),
+                              .termination_interval = termination_interval};
 }
 
 void resources_free(struct resources *all)
@@ -19,18 +23,22 @@ void resources_free(struct resources *all)
     map_free(&all->by_id);
 }
 
-int resources_add(struct resources *all, struct resource *resource, struct error *err)
+int resources_add(struct resources *all, struct resource *resource, struct caller *owner,
+                  struct error *err)
 {
     struct resource **entry;
     int id;
 
     resource->references = 1;
+    resource->owner = caller_share(owner);
     resource->last_used = clock_monotonic();
     pthread_mutex_lock(&all->lock);
     do {
         id = all->next_id;
         all->next_id = id == INT_MAX ? 0 : id + 1;
-        entry = map_obtain(&all->by_id, &id, sizeof id, sizeof(struct resource *));
+        entry = all->by_id.count < MAX_RESOURCES
+                    ? map_obtain(&all->by_id, &id, sizeof id, sizeof(struct resource *))
+                    : NULL;
     } while (entry && *entry);
     resource->id = id;
     if (entry)
@@ -39,7 +47,7 @@ int resources_add(struct resources *all, struct resource *resource, struct error
     if (entry)
         return id;
     resource_release(resource);
-    return error_no_memory(err);
+    return error_temporary(err, "the server has no room for another producer or consumer");
 }
 
 void resources_remove(struct resources *all, struct resource *resource)
@@ -53,29 +61,35 @@ void resources_remove(struct resources *all, struct resource *resource)
         resource_release(resource);
 }
 
-struct resource *resources_use(struct resources *all, int id, struct error *err)
+struct resource *resources_use(struct resources *all, struct claim claim, struct error *err)
 {
     pthread_mutex_lock(&all->lock);
-    struct resource **entry = map_find(&all->by_id, &id, sizeof id);
-    struct resource *resource = entry && !(*entry)->closed ? *entry : NULL;
+    struct resource **entry = map_find(&all->by_id, &claim.id, sizeof claim.id), *resource = NULL;
 
-    if (resource) {
+    if (!entry || (*entry)->closed || (*entry)->kind != claim.kind) {
+        error_raise(err, ERROR_UNKNOWN_RESOURCE, "unknown resource %d", claim.id);
+    } else if (strcmp((*entry)->owner->subject, claim.caller->subject) != 0) {
+        error_set(err, "resource %d does not belong to %s", claim.id, claim.caller->subject);
+    } else {
+        resource = *entry;
         resource->references++;
         resource->last_used = clock_monotonic();
     }
     pthread_mutex_unlock(&all->lock);
-    if (!resource)
-        error_raise(err, ERROR_UNKNOWN_RESOURCE, "unknown resource %d", id);
     return resource;
 }
 
 void resource_release(struct resource *resource)
 {
-    if (atomic_fetch_sub(&resource->references, 1) == 1)
+    struct caller *owner = resource->owner;
+
+    if (atomic_fetch_sub(&resource->references, 1) == 1) {
         resource->free(resource);
+        caller_release(owner);
+    }
 }
 
-void resources_each(struct resources *all, void (*visit)(struct resource *, int64_t), int64_t now)
+void resources_each(struct resources *all, void (*visit)(struct resource *, void *), void *context)
 {
     ARRAY(struct resource *) held = {0};
 
@@ -85,7 +99,7 @@ void resources_each(struct resources *all, void (*visit)(struct resource *, int6
             (*entry)->references++;
     pthread_mutex_unlock(&all->lock);
     for (size_t i = 0; i < held.count; i++) {
-        visit(held.items[i], now);
+        visit(held.items[i], context);
         resource_release(held.items[i]);
     }
     free(held.items);

@@ -2,47 +2,36 @@
 
 #include "common/base/clock.h"
 #include "common/base/number.h"
-#include "common/table/latest.h"
+#include "common/table/timestamp.h"
+
+/* A checkpoint rewrites all the latest rows, so it is not made for every expired frame. */
+#define CHECKPOINT_PERIOD (60 * SECOND)
 
 struct store_entry {
     struct store_entry *next;
-    struct stored_frame stored;
-    int64_t arrival; /* its place among all the server's frames */
-    int64_t time;
+    struct stored_frame stored; /* unused with an archive */
+    int64_t serial;             /* in the archive */
+    int64_t arrival;            /* its place among all the server's frames */
+    int64_t time, newest;
     size_t rows;
 };
 
 struct store {
     pthread_mutex_t lock; /* taken after the registry's and a producer's */
     struct storage *storage;
+    struct archive archive;
     int64_t retention;
     struct store_entry *first, *last, *first_in_memory;
     size_t size;
-    int64_t cut_short_at; /* the time of the last frame dropped before its retention ended */
-    struct latest latest; /* has no table if none is kept */
+    int64_t newest; /* the timestamp of any row that it ever had */
+    int64_t gap;    /* that of the last row to go missing before its retention ended */
+    const struct relation *relation; /* whose columns the latest rows have */
+    struct latest latest;            /* has no table if none is kept */
+    bool needs_checkpoint;
+    int64_t next_checkpoint;
     struct list readers;
     bool ended;
 };
-
-struct store *store_create(struct storage *storage, const struct table *table, int64_t retention,
-                           bool keeps_latest, struct error *err)
-{
-    struct store *store = malloc(sizeof *store);
-
-    if (!store) {
-        error_no_memory(err);
-        return NULL;
-    }
-    *store = (struct store){
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .storage = storage,
-        .retention = retention,
-        .cut_short_at = INT64_MIN,
-        .latest.table = keeps_latest && table_has_key(table) ? table : NULL,
-    };
-    list_init(&store->readers);
-    return store;
-}
 
 static void drop_first(struct store *store)
 {
@@ -53,7 +42,10 @@ static void drop_first(struct store *store)
     if (store->first_in_memory == entry)
         store->first_in_memory = entry->next;
     store->size -= storage_cost(entry->stored.size);
-    storage_drop(store->storage, &entry->stored);
+    if (store->archive.database)
+        store->needs_checkpoint = true;
+    else
+        storage_drop(store->storage, &entry->stored);
     free(entry);
 }
 
@@ -68,6 +60,7 @@ static void leave(struct store *store)
     while (store->first)
         drop_first(store);
     latest_free(&store->latest);
+    relation_release(store->relation);
     free(store);
 }
 
@@ -82,9 +75,21 @@ static void post(struct store_reader *reader)
     inbox_post(reader->inbox, reader->next ? reader->next->arrival : 0, reader);
 }
 
+/* After a failure the frames stay, and the next store to read the archive drops them. */
+static void checkpoint(struct store *store, int64_t now)
+{
+    int64_t first_kept = store->first ? store->first->serial : INT64_MAX;
+
+    if (store->needs_checkpoint)
+        store->needs_checkpoint =
+            archive_checkpoint(store->archive, &store->latest, first_kept, &(struct error){0}) < 0;
+    store->next_checkpoint = now + CHECKPOINT_PERIOD;
+}
+
 void store_end(struct store *store)
 {
     pthread_mutex_lock(&store->lock);
+    checkpoint(store, 0);
     LIST_EACH (struct store_reader, reader, &store->readers, link)
         if (reader->inbox && !has_news(reader))
             post(reader);
@@ -117,11 +122,11 @@ static void drop_old_frames(struct store *store, int64_t now, size_t size_to_kee
     while (store->first) {
         bool expired = now - store->first->time >= store->retention;
 
-        if (!(expired || store->size > size_to_keep) ||
+        if (!(expired || (store->size > size_to_keep && !store->archive.database)) ||
             !free_first_of_readers(store, expired && over_quota(store)))
             return;
         if (!expired)
-            store->cut_short_at = store->first->time;
+            store->gap = MAX(store->gap, store->first->newest);
         drop_first(store);
     }
 }
@@ -136,6 +141,8 @@ static int make_room(struct store *store, int64_t now, struct error *err)
     struct storage *storage = store->storage;
 
     drop_old_frames(store, now, storage->limits.history);
+    if (store->archive.database)
+        return 0;
     if (over_quota(store))
         return error_temporary(err, "the server's stores have reached their quota of %zu MB",
                                storage->limits.quota / MIB);
@@ -152,6 +159,7 @@ static void link_entry(struct store *store, struct store_entry *entry)
     *(store->last ? &store->last->next : &store->first) = entry;
     store->last = entry;
     store->size += storage_cost(entry->stored.size);
+    store->newest = MAX(store->newest, entry->newest);
     if (!store->first_in_memory)
         store->first_in_memory = entry;
     LIST_EACH (struct store_reader, reader, &store->readers, link) {
@@ -164,27 +172,142 @@ static void link_entry(struct store *store, struct store_entry *entry)
     }
 }
 
-int store_append(struct store *store, struct frame *frame, struct error *err)
+static int restore_entry(void *context, struct archived_frame about, struct error *err)
 {
     struct store_entry *entry = malloc(sizeof *entry);
 
     if (!entry)
         return error_no_memory(err);
-    pthread_mutex_lock(&store->lock);
-    int64_t now = clock_monotonic();
-    int status = make_room(store, now, err);
+    *entry = (struct store_entry){.serial = about.serial,
+                                  .time = clock_monotonic() - (clock_wall() - about.arrival),
+                                  .newest = about.newest,
+                                  .rows = about.rows};
+    link_entry(context, entry);
+    return 0;
+}
 
-    if (status == 0 && store->latest.table)
-        status = latest_add(&store->latest, frame, err);
-    if (status == 0) {
-        *entry = (struct store_entry){NULL, storage_keep(store->storage, frame),
-                                      ++store->storage->arrivals, now, frame->rows};
-        link_entry(store, entry);
-    } else {
-        free(entry);
+static int restore(struct store *store, struct error *err)
+{
+    if (archive_list(store->archive, restore_entry, store, err) < 0 ||
+        (store->latest.table && archive_read_latest(store->archive, &store->latest, err) < 0))
+        return -1;
+    drop_old_frames(store, clock_monotonic(), SIZE_MAX);
+    return 0;
+}
+
+struct store *store_create(struct store_settings settings, const struct relation *relation,
+                           struct error *err)
+{
+    struct store *store = malloc(sizeof *store);
+    bool keeps_latest =
+        (settings.keeps_latest || settings.archive.keeps_latest) && table_has_key(&relation->table);
+
+    if (!store) {
+        error_no_memory(err);
+        return NULL;
     }
+    *store = (struct store){
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .storage = settings.storage,
+        .archive = settings.archive,
+        .retention = settings.retention,
+        .newest = INT64_MIN,
+        .gap = INT64_MIN,
+        .relation = relation_share(relation),
+        .latest.table = keeps_latest ? &relation->table : NULL,
+    };
+    list_init(&store->readers);
+    if (!store->archive.database || restore(store, err) == 0)
+        return store;
+    store_end(store);
+    return NULL;
+}
+
+static int follow_change(struct store *store, const struct relation *relation, struct error *err)
+{
+    if (relation == store->relation)
+        return 0;
+    if (store->latest.table && latest_change_table(&store->latest, &relation->table, err) < 0)
+        return -1;
+    relation_release(store->relation);
+    store->relation = relation_share(relation);
+    return 0;
+}
+
+/* The rows are decoded first, so that a frame which cannot be is refused before it is kept. */
+static int keep(struct store *store, struct frame *frame, struct store_entry *entry,
+                struct error *err)
+{
+    struct archived_frame about = {0, clock_wall(), entry->newest, entry->rows};
+    struct batch batch = {0};
+    bool failed = (store->latest.table && latest_decode(&store->latest, frame, &batch, err) < 0) ||
+                  (store->archive.database && archive_add(store->archive, frame, &about, err) < 0);
+
+    if (!failed && store->latest.table && latest_add_batch(&store->latest, &batch, err) < 0)
+        store->gap = MAX(store->gap, entry->newest);
+    if (!failed && !store->archive.database)
+        entry->stored = storage_keep(store->storage, frame);
+    entry->serial = about.serial;
+    batch_free(&batch);
+    return -failed;
+}
+
+int store_append(struct store *store, const struct relation *relation, struct frame *frame,
+                 struct error *err)
+{
+    const struct frame_column *timestamps =
+        frame_find_column(frame, table_metadata_column(METADATA_TIMESTAMP)->name);
+    struct store_entry *entry = malloc(sizeof *entry);
+
+    if (!entry)
+        return error_no_memory(err);
+    pthread_mutex_lock(&store->lock);
+    *entry = (struct store_entry){.arrival = ++store->storage->arrivals,
+                                  .time = clock_monotonic(),
+                                  .newest = timestamps->max,
+                                  .rows = frame->rows};
+
+    bool failed = make_room(store, entry->time, err) < 0 ||
+                  follow_change(store, relation, err) < 0 || keep(store, frame, entry, err) < 0;
+    if (failed)
+        free(entry);
+    else
+        link_entry(store, entry);
     pthread_mutex_unlock(&store->lock);
-    return status;
+    return -failed;
+}
+
+void store_note_gap(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    store->gap = timestamp_now();
+    pthread_mutex_unlock(&store->lock);
+}
+
+static struct frame *fetch(const struct store *store, const struct store_entry *entry,
+                           struct error *err)
+{
+    return store->archive.database ? archive_fetch(store->archive, entry->serial, err)
+                                   : storage_fetch(&entry->stored, err);
+}
+
+struct frame_label store_next_label(struct store *store)
+{
+    struct frame_label label = {0};
+
+    pthread_mutex_lock(&store->lock);
+    struct frame *frame = store->last ? fetch(store, store->last, &(struct error){0}) : NULL;
+    pthread_mutex_unlock(&store->lock);
+    if (frame)
+        label =
+            (struct frame_label){NULL, frame->label.origin, frame->label.sequence + frame->rows};
+    frame_release(frame);
+    return label;
+}
+
+int64_t store_archive_id(const struct store *store)
+{
+    return store->archive.id;
 }
 
 static void forget_expired_latest(struct store *store)
@@ -198,6 +321,8 @@ bool store_purge(struct store *store, int64_t now)
     pthread_mutex_lock(&store->lock);
     drop_old_frames(store, now, store->storage->limits.history);
     forget_expired_latest(store);
+    if (now >= store->next_checkpoint)
+        checkpoint(store, now);
     bool has_rows = store->first || store->latest.rows.count;
     pthread_mutex_unlock(&store->lock);
     return has_rows;
@@ -211,17 +336,17 @@ int store_latest(struct store *store, frame_list *out, struct error *err)
     return status;
 }
 
-void store_open_reader(struct store *store, struct store_reader *reader, int64_t since)
+void store_open_reader(struct store *store, struct store_reader *reader, int64_t timestamp)
 {
     pthread_mutex_lock(&store->lock);
     *reader = (struct store_reader){
         .inbox = reader->inbox,
-        .incomplete = store->cut_short_at != INT64_MIN && store->cut_short_at >= since,
+        .incomplete = store->gap != INT64_MIN && store->gap >= timestamp,
         .store = store,
-        .next = store->last && store->last->time >= since ? store->first : NULL,
+        .next = store->newest >= timestamp ? store->first : NULL,
         .last = store->last,
     };
-    while (reader->next && reader->next->time < since)
+    while (reader->next && reader->next->newest < timestamp)
         reader->next = reader->next->next;
     for (const struct store_entry *entry = reader->next; entry; entry = entry->next)
         reader->rows += entry->rows;
@@ -238,19 +363,23 @@ void store_close_reader(struct store_reader *reader)
     leave(reader->store);
 }
 
-int store_read(struct store_reader *reader, struct frame **frame, size_t *missed_rows,
-               struct error *err)
+int store_read(struct store_reader *reader, struct store_news *news, struct error *err)
 {
     pthread_mutex_lock(&reader->store->lock);
-    int status = reader->next || !reader->store->ended;
+    const struct store_entry *entry = reader->next;
+    int status = entry || !reader->store->ended;
 
-    *frame = NULL;
-    *missed_rows += reader->missed_rows;
+    *news = (struct store_news){.missed_rows = reader->missed_rows};
     reader->missed_rows = 0;
-    if (reader->next && (*frame = storage_fetch(&reader->next->stored, err)))
-        reader->next = reader->next->next;
-    else if (reader->next)
+    if (entry && !(news->frame = fetch(reader->store, entry, err)) &&
+        err->kind != ERROR_PERMANENT) {
         status = -1;
+    } else if (entry) {
+        news->time = entry->time;
+        news->serial = entry->serial;
+        news->missed_rows += news->frame ? 0 : entry->rows;
+        reader->next = entry->next;
+    }
     if (status && has_news(reader))
         post(reader);
     pthread_mutex_unlock(&reader->store->lock);
@@ -264,7 +393,7 @@ int store_read_snapshot(const struct store_reader *reader, struct store_entry **
         return 0;
     pthread_mutex_lock(&reader->store->lock);
     *position = *position ? (*position)->next : reader->next;
-    *frame = storage_fetch(&(*position)->stored, err);
+    *frame = fetch(reader->store, *position, err);
     pthread_mutex_unlock(&reader->store->lock);
     return *frame ? 1 : -1;
 }

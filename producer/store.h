@@ -3,27 +3,43 @@
  * A frame stays for the history retention period, and after that until every reader has passed
  * it. Only when the server's quota is reached does a slow continuous reader lose such frames,
  * and it is told. Any thread may call these; use each reader from one thread at a time.
- * Times are monotonic. */
+ * Times are monotonic, unless they are called timestamps. */
 #pragma once
 
 #include "common/base/list.h"
-#include "common/table/table.h"
+#include "producer/archive.h"
 #include "producer/inbox.h"
 #include "producer/storage.h"
+#include "schema/relation.h"
 
 struct store;
 struct store_entry;
 
-struct store *store_create(struct storage *storage, const struct table *table, int64_t retention,
-                           bool keeps_latest, struct error *err);
+struct store_settings {
+    struct storage *storage;
+    int64_t retention;
+    bool keeps_latest;
+    struct archive archive; /* with one, frames are kept there instead of in the storage */
+};
+
+/* Starts with the rows of the archive, if it has one. */
+struct store *store_create(struct store_settings settings, const struct relation *relation,
+                           struct error *err);
 /* No more rows will come. The store lasts until its readers have closed. */
 void store_end(struct store *store);
 
-/* Shares `frame`, which must be stamped. */
-int store_append(struct store *store, struct frame *frame, struct error *err);
+/* Shares `frame`, which must be stamped. `relation` is the table as it is defined now. */
+int store_append(struct store *store, const struct relation *relation, struct frame *frame,
+                 struct error *err);
+/* Rows that belong here never came. Queries that reach back to now will be told. */
+void store_note_gap(struct store *store);
 /* Drops what has expired. Returns whether any row is left. */
 bool store_purge(struct store *store, int64_t now);
 int store_latest(struct store *store, frame_list *out, struct error *err);
+/* The label that would follow the last frame's; zero if there is none. */
+struct frame_label store_next_label(struct store *store);
+/* The same for every store of one archive, and 0 without one. */
+int64_t store_archive_id(const struct store *store);
 
 struct store_reader {
     struct inbox *inbox; /* set before opening; NULL for a snapshot */
@@ -36,15 +52,21 @@ struct store_reader {
     struct list link;
 };
 
-/* The reader starts at the first frame that arrived no earlier than `since`. A continuous reader
- * is posted to its inbox whenever there is news. A snapshot sees no later frames. */
-void store_open_reader(struct store *store, struct store_reader *reader, int64_t since);
+/* The reader starts at the first frame that has a row with this timestamp or a later one. A
+ * continuous reader is posted to its inbox whenever there is news. A snapshot sees no later frames.
+ */
+void store_open_reader(struct store *store, struct store_reader *reader, int64_t timestamp);
 void store_close_reader(struct store_reader *reader);
 
-/* For a continuous reader that its inbox gave. Adds the rows that it lost to *missed_rows. Returns
- * 1 with a frame (or NULL, if they were all lost), 0 once the store has ended, or -1. */
-int store_read(struct store_reader *reader, struct frame **frame, size_t *missed_rows,
-               struct error *err);
+struct store_news {
+    struct frame *frame; /* for the caller to release; NULL if there are only missed rows */
+    int64_t time;        /* when it arrived */
+    int64_t serial;      /* rises from frame to frame of an archive */
+    size_t missed_rows;
+};
+
+/* For a continuous reader that its inbox gave. Returns 1, 0 once the store has ended, or -1. */
+int store_read(struct store_reader *reader, struct store_news *news, struct error *err);
 /* For a snapshot. Start with *position NULL. Returns 1 with a frame, 0 at the end, or -1. */
 int store_read_snapshot(const struct store_reader *reader, struct store_entry **position,
                         struct frame **frame, struct error *err);

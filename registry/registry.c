@@ -6,7 +6,7 @@
 
 struct registry {
     pthread_mutex_t lock;
-    struct map pages; /* by the table's full name */
+    struct map pages; /* by the table's id */
 };
 
 struct page {
@@ -31,10 +31,15 @@ void registry_destroy(struct registry *registry)
     free(registry);
 }
 
-static struct page *obtain_page(struct registry *registry, const struct table *table)
+static struct page *find_page(struct registry *registry, const struct relation *relation)
+{
+    return map_find(&registry->pages, &relation->definition->id, sizeof(int64_t));
+}
+
+static struct page *obtain_page(struct registry *registry, const struct relation *relation)
 {
     struct page *page =
-        map_obtain(&registry->pages, table->full_name, strlen(table->full_name), sizeof *page);
+        map_obtain(&registry->pages, &relation->definition->id, sizeof(int64_t), sizeof *page);
 
     if (page && !page->producers.next) {
         list_init(&page->producers);
@@ -45,7 +50,8 @@ static struct page *obtain_page(struct registry *registry, const struct table *t
 
 static void introduce(const struct registration *registration, const struct interest *interest)
 {
-    if (!condition_excludes(registration->where, interest->where))
+    if (!condition_excludes(registration->where, &registration->relation->table, interest->where,
+                            &interest->relation->table))
         interest->visit(interest->context, registration);
 }
 
@@ -55,18 +61,24 @@ static void introduce_all(struct page *page, const struct interest *interest)
         introduce(registration, interest);
 }
 
-static void remove_link(struct registry *registry, struct list *link)
+static void remove_link(struct registry *registry, const struct relation *relation,
+                        struct list *link)
 {
     pthread_mutex_lock(&registry->lock);
-    if (link->next)
+    struct page *page = link->next ? find_page(registry, relation) : NULL;
+
+    if (page) {
         list_remove(link);
+        if (list_empty(&page->producers) && list_empty(&page->interests))
+            map_remove(&registry->pages, page);
+    }
     pthread_mutex_unlock(&registry->lock);
 }
 
 int registry_add(struct registry *registry, struct registration *registration, struct error *err)
 {
     pthread_mutex_lock(&registry->lock);
-    struct page *page = obtain_page(registry, registration->table);
+    struct page *page = obtain_page(registry, registration->relation);
 
     if (page) {
         list_append(&page->producers, &registration->link);
@@ -79,15 +91,13 @@ int registry_add(struct registry *registry, struct registration *registration, s
 
 void registry_remove(struct registry *registry, struct registration *registration)
 {
-    remove_link(registry, &registration->link);
+    remove_link(registry, registration->relation, &registration->link);
 }
 
 void registry_find(struct registry *registry, const struct interest *interest)
 {
-    const char *name = interest->table->full_name;
-
     pthread_mutex_lock(&registry->lock);
-    struct page *page = map_find(&registry->pages, name, strlen(name));
+    struct page *page = find_page(registry, interest->relation);
     if (page)
         introduce_all(page, interest);
     pthread_mutex_unlock(&registry->lock);
@@ -96,7 +106,7 @@ void registry_find(struct registry *registry, const struct interest *interest)
 int registry_subscribe(struct registry *registry, struct interest *interest, struct error *err)
 {
     pthread_mutex_lock(&registry->lock);
-    struct page *page = obtain_page(registry, interest->table);
+    struct page *page = obtain_page(registry, interest->relation);
 
     if (page) {
         list_append(&page->interests, &interest->link);
@@ -108,5 +118,5 @@ int registry_subscribe(struct registry *registry, struct interest *interest, str
 
 void registry_unsubscribe(struct registry *registry, struct interest *interest)
 {
-    remove_link(registry, &interest->link);
+    remove_link(registry, interest->relation, &interest->link);
 }

@@ -2,28 +2,53 @@
  * Any thread may call it. */
 #pragma once
 
+#include "common/base/caller.h"
 #include "common/base/list.h"
 #include "common/table/condition.h"
+#include "schema/relation.h"
 
 struct registry;
 
+enum producer_kind {
+    PRODUCER_PRIMARY,
+    PRODUCER_SECONDARY,
+    PRODUCER_ON_DEMAND,
+    PRODUCER_KIND_COUNT
+};
+
+/* Where an on-demand producer's queries go. */
+struct handler_address {
+    char host[INET6_ADDRSTRLEN]; /* in digits */
+    int port;
+};
+
+/* What all the tables of one producer share. */
+struct producer_info {
+    int id;
+    enum producer_kind kind;
+    bool history, latest;
+    struct caller *owner;
+    struct handler_address handler;
+};
+
 /* One table of one producer. The registry borrows it until it is removed. */
 struct registration {
-    const struct table *table;
-    int producer;
+    const struct relation *relation; /* as it was when it was declared */
+    const struct producer_info *producer;
     char *predicate;         /* "WHERE ..." or "" */
     struct condition *where; /* the same, parsed */
-    bool history, latest;
     int64_t history_retention;
+    int64_t since;       /* monotonic */
+    struct store *store; /* NULL for an on-demand producer */
     struct list link;
 };
 
 /* Runs under the registry's lock, so it must not call the registry. */
 typedef void registry_visitor(void *context, const struct registration *registration);
 
-/* A wish for the producers of `table` that may have rows which meet `where`. */
+/* A wish for the producers of a table or view that may have rows which meet `where`. */
 struct interest {
-    const struct table *table;
+    const struct relation *relation;
     const struct condition *where;
     registry_visitor *visit;
     void *context;
@@ -35,6 +60,7 @@ void registry_destroy(struct registry *registry); /* accepts NULL */
 
 /* Subscribers have been told by the time that it returns. */
 int registry_add(struct registry *registry, struct registration *registration, struct error *err);
+/* This and registry_unsubscribe() accept a zeroed link. */
 void registry_remove(struct registry *registry, struct registration *registration);
 
 /* Visits the producers that there are now. */

@@ -1,1 +1,3 @@
-<vdb name="default"/>
+<vdb name="default">
+    <rule action="CR"/>
+</vdb>

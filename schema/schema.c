@@ -1,22 +1,30 @@
 #include "schema/schema.h"
 
 #include "common/base/map.h"
-#include "common/sql/create.h"
 #include "common/sql/token.h"
+#include "schema/rules.h"
 
 #include <ctype.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <strings.h>
+#include <xxhash.h>
+
+enum { MAX_RELATIONS = 100000 };
 
 struct vdb {
     char name[TABLE_MAX_NAME + 1];
-    struct map tables;
+    const json_t *file;   /* NULL while it is hidden */
+    struct map relations; /* of shared pointers */
 };
 
 struct schema {
-    pthread_mutex_t lock;
+    pthread_mutex_t changing; /* held through a change, which may wait for the disk */
+    pthread_mutex_t lock;     /* to alter what follows, hold both; to read it, either */
     struct map vdbs;
+    json_t *files;
+    struct database *database;
+    _Atomic uint64_t version;
 };
 
 /* Names match in any letter case, so maps are keyed by the lower case. */
@@ -33,15 +41,143 @@ static struct key key_of(const char *name)
     return key;
 }
 
-struct schema *schema_create(struct error *err)
+static struct vdb *obtain_vdb(struct schema *schema, const char *name, struct error *err)
+{
+    struct key key = key_of(name);
+    struct vdb *vdb = map_obtain(&schema->vdbs, &key, sizeof key, sizeof *vdb);
+
+    if (!vdb)
+        error_no_memory(err);
+    else if (!*vdb->name)
+        snprintf(vdb->name, sizeof vdb->name, "%s", name);
+    return vdb;
+}
+
+static struct vdb *find_vdb(struct schema *schema, const char *name, struct error *err)
+{
+    struct key key = key_of(name = name && *name ? name : "default");
+    struct vdb *vdb = map_find(&schema->vdbs, &key, sizeof key);
+
+    if (vdb && vdb->file)
+        return vdb;
+    error_set(err, "no such VDB: %s", name);
+    return NULL;
+}
+
+static const struct relation *find_relation(const struct vdb *vdb, const char *name)
+{
+    struct key key = key_of(name);
+    const struct relation **entry = map_find(&vdb->relations, &key, sizeof key);
+
+    return entry ? *entry : NULL;
+}
+
+/* Makes an empty entry for each new name, so that installing cannot fail. */
+static int reserve_names(struct vdb *vdb, const struct definition *old,
+                         const struct definition *new, struct error *err)
+{
+    for (size_t i = 0; i < new->count; i++) {
+        const char *name = new->relations[i].table.name;
+        struct key key = key_of(name);
+        const struct relation **entry =
+            map_obtain(&vdb->relations, &key, sizeof key, sizeof *entry);
+
+        if (!entry)
+            return error_no_memory(err);
+        if ((*entry && (*entry)->definition != old) ||
+            (i && !strcasecmp(name, new->relations->table.name)))
+            return error_set(err, "a table or view called %s exists", name);
+    }
+    return 0;
+}
+
+/* Either may be NULL. It also clears away the entries that were reserved in vain. */
+static void install(struct vdb *vdb, const struct definition *old, const struct definition *new)
+{
+    for (size_t i = 0; new &&i < new->count; i++) {
+        struct key key = key_of(new->relations[i].table.name);
+        const struct relation **entry = map_find(&vdb->relations, &key, sizeof key);
+
+        relation_release(*entry);
+        *entry = relation_share(&new->relations[i]);
+    }
+    if (new && !old)
+        return;
+    MAP_EACH (const struct relation *, entry, &vdb->relations) {
+        if (!*entry || (*entry)->definition == old) {
+            relation_release(*entry);
+            map_remove(&vdb->relations, entry);
+        }
+    }
+}
+
+static int save(struct schema *schema, const struct vdb *vdb, const struct definition *old,
+                const struct definition *new, struct error *err)
+{
+    if (!new)
+        return database_run(schema->database, "DELETE FROM definition WHERE id = ?",
+                            CELLS(INTEGER_CELL(old->id)), err);
+
+    char *text = json_dumps(new->document, JSON_COMPACT);
+    int status =
+        text
+            ? database_run(schema->database,
+                           "INSERT INTO definition VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET "
+                           "document = excluded.document",
+                           CELLS(INTEGER_CELL(new->id), TEXT_CELL(vdb->name), TEXT_CELL(text)), err)
+            : error_no_memory(err);
+    free(text);
+    return status;
+}
+
+/* Needs `changing`. A NULL document drops the table. */
+static int replace(struct schema *schema, struct vdb *vdb, const struct definition *old,
+                   json_t *document, bool saved, struct error *err)
+{
+    struct definition *new = document ? definition_create(vdb->name, document, err) : NULL;
+
+    if (document && !new)
+        return -1;
+    pthread_mutex_lock(&schema->lock);
+    int status = new ? reserve_names(vdb, old, new, err) : 0;
+    pthread_mutex_unlock(&schema->lock);
+    if (status == 0 && saved)
+        status = save(schema, vdb, old, new, err);
+    pthread_mutex_lock(&schema->lock);
+    install(vdb, status < 0 ? NULL : old, status < 0 ? NULL : new);
+    schema->version++;
+    pthread_mutex_unlock(&schema->lock);
+    definition_release(new);
+    return status;
+}
+
+static int load_definition(void *schema, const struct cell *row, struct error *err)
+{
+    struct vdb *vdb = obtain_vdb(schema, row[0].value.text, err);
+    json_t *document = json_loads(row[1].value.text, 0, NULL);
+    int status = !vdb       ? -1
+                 : document ? replace(schema, vdb, NULL, document, false, err)
+                            : error_set(err, "a stored definition is damaged");
+
+    json_decref(document);
+    return status;
+}
+
+struct schema *schema_create(struct database *database, struct error *err)
 {
     struct schema *schema = malloc(sizeof *schema);
 
-    if (schema)
-        *schema = (struct schema){.lock = PTHREAD_MUTEX_INITIALIZER};
-    else
+    if (!schema) {
         error_no_memory(err);
-    return schema;
+        return NULL;
+    }
+    *schema =
+        (struct schema){PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, .database = database};
+    if (database_query(database, "SELECT vdb, document FROM definition", NULL, load_definition,
+                       schema, err) >= 0)
+        return schema;
+    schema_destroy(schema);
+    return NULL;
 }
 
 void schema_destroy(struct schema *schema)
@@ -49,91 +185,173 @@ void schema_destroy(struct schema *schema)
     if (!schema)
         return;
     MAP_EACH (struct vdb, vdb, &schema->vdbs) {
-        MAP_EACH (struct table, table, &vdb->tables)
-            table_free(table);
-        map_free(&vdb->tables);
+        MAP_EACH (const struct relation *, entry, &vdb->relations)
+            relation_release(*entry);
+        map_free(&vdb->relations);
     }
     map_free(&schema->vdbs);
+    json_decref(schema->files);
     free(schema);
 }
 
-int schema_add_vdb(struct schema *schema, const char *name, struct error *err)
+/* A file's table is stored only once it has been changed, so its id must follow from its name. */
+static int add_file_table(struct schema *schema, struct vdb *vdb, const json_t *table,
+                          struct error *err)
 {
-    struct token token = token_at(name);
-    struct key key = key_of(name);
+    struct key keys[] = {key_of(vdb->name), key_of(json_text_at(table, "name"))};
 
-    if (token.kind != TOKEN_WORD || token.size != strlen(name) || token.size > TABLE_MAX_NAME ||
-        token_is(token, "main temp"))
-        return error_set(err, "\"%s\" cannot be the name of a VDB", name);
-    pthread_mutex_lock(&schema->lock);
-    struct vdb *vdb = map_obtain(&schema->vdbs, &key, sizeof key, sizeof *vdb);
-    int status = vdb ? !*vdb->name : error_no_memory(err);
-    if (status > 0)
-        memcpy(vdb->name, name, token.size);
-    pthread_mutex_unlock(&schema->lock);
+    if (find_relation(vdb, keys[1].text))
+        return 0;
+
+    json_t *document = json_deep_copy(table);
+    int status = json_integer_set(json_object_get(document, "id"),
+                                  (json_int_t)(XXH3_64bits(keys, sizeof keys) >> 1)) < 0
+                     ? error_no_memory(err)
+                     : replace(schema, vdb, NULL, document, false, err);
+    json_decref(document);
     return status;
 }
 
-static struct vdb *find_vdb(struct schema *schema, const char *name, struct error *err)
+static int show_vdbs(struct schema *schema, const json_t *files, struct error *err)
 {
-    struct key key = key_of(name && *name ? name : "default");
-    struct vdb *vdb = map_find(&schema->vdbs, &key, sizeof key);
+    const json_t *file;
+    size_t i;
+
+    MAP_EACH (struct vdb, vdb, &schema->vdbs)
+        vdb->file = NULL;
+    json_decref(schema->files);
+    schema->files = json_incref((json_t *)files);
+    schema->version++;
+    json_array_foreach (files, i, file) {
+        struct vdb *vdb = obtain_vdb(schema, json_text_at(file, "name"), err);
+
+        if (!vdb)
+            return -1;
+        vdb->file = file;
+    }
+    return 0;
+}
+
+int schema_set_vdbs(struct schema *schema, const json_t *vdbs, struct error *err)
+{
+    pthread_mutex_lock(&schema->changing);
+    pthread_mutex_lock(&schema->lock);
+    int status = show_vdbs(schema, vdbs, err);
+    pthread_mutex_unlock(&schema->lock);
+    MAP_EACH (struct vdb, vdb, &schema->vdbs) {
+        const json_t *tables = json_object_get(vdb->file, "tables");
+
+        for (size_t i = 0; status == 0 && i < json_array_size(tables); i++)
+            status = add_file_table(schema, vdb, json_array_get(tables, i), err);
+    }
+    pthread_mutex_unlock(&schema->changing);
+    return status;
+}
+
+json_t *schema_vdbs(struct schema *schema)
+{
+    pthread_mutex_lock(&schema->lock);
+    json_t *files = json_incref(schema->files);
+    pthread_mutex_unlock(&schema->lock);
+    return files;
+}
+
+bool schema_serves_vdb_of(struct schema *schema, const char *full_name)
+{
+    char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
+    struct error err;
+
+    pthread_mutex_lock(&schema->lock);
+    bool served =
+        sql_split_table_name(full_name, vdb, name, &err) == 0 && find_vdb(schema, vdb, &err);
+    pthread_mutex_unlock(&schema->lock);
+    return served;
+}
+
+uint64_t schema_version(const struct schema *schema)
+{
+    return schema->version;
+}
+
+/* The server's owner could edit its files anyway. */
+static bool may(const struct caller *caller, char action, const struct vdb *vdb,
+                const struct relation *relation)
+{
+    return caller->owns_server ||
+           (relation && rules_allow(relation->base->rules, caller, action)) ||
+           rules_allow(json_object_get(vdb->file, "rules"), caller, action);
+}
+
+static int apply(struct schema *schema, const struct caller *caller, const struct change *change,
+                 struct error *err)
+{
+    struct vdb *vdb = find_vdb(schema, change->vdb, err);
+    const struct relation *target = vdb ? find_relation(vdb, change->target) : NULL;
+    const struct definition *old = target ? target->definition : NULL;
+    bool creates = change->kind == CREATE_TABLE;
+    json_t *document;
 
     if (!vdb)
-        error_set(err, "no such VDB: %s", name ? name : "default");
-    return vdb;
-}
+        return -1;
+    if ((creates || target) && !may(caller, creates ? 'C' : 'W', vdb, target))
+        return error_set(err, "no rule lets %s %s %s", caller->subject,
+                         creates ? "create tables in" : "change",
+                         creates ? vdb->name : target->table.full_name);
+    if (change->kind <= CREATE_VIEW && vdb->relations.count >= MAX_RELATIONS)
+        return error_set(err, "a VDB has at most %d tables and views", MAX_RELATIONS);
 
-/* Empties `table` if it keeps it. */
-static int add_table(struct vdb *vdb, struct table *table, struct error *err)
-{
-    struct key key = key_of(table->name);
-    struct table *kept = map_obtain(&vdb->tables, &key, sizeof key, sizeof *kept);
-
-    if (!kept)
-        return error_no_memory(err);
-    if (*kept->name)
-        return table_equal(kept, table)
-                   ? 0
-                   : error_set(err, "table %s exists, with another definition", kept->full_name);
-    snprintf(table->full_name, sizeof table->full_name, "%s.%s", vdb->name, table->name);
-    *kept = *table;
-    *table = (struct table){0};
-    return 1;
-}
-
-int schema_create_table(struct schema *schema, const char *vdb_name, const char *statement,
-                        struct error *err)
-{
-    struct table table = {0};
-    int status = -1;
-
-    if (sql_parse_create(statement, &table, err) == 0 && table_add_metadata(&table, err) == 0) {
-        pthread_mutex_lock(&schema->lock);
-        struct vdb *vdb = find_vdb(schema, vdb_name, err);
-        status = vdb ? add_table(vdb, &table, err) : -1;
-        pthread_mutex_unlock(&schema->lock);
-    }
-    table_free(&table);
+    int status = change_apply(change, target, caller, &document, err);
+    if (status == 0 && (old ? !json_equal(document, old->document) : document != NULL))
+        status = replace(schema, vdb, old, document, true, err) < 0 ? -1 : 1;
+    json_decref(document);
+    if (status < 0 && change->kind >= ADD_COLUMN)
+        error_add_context(err, "cannot %s column %s",
+                          change->kind == ADD_COLUMN    ? "add"
+                          : change->kind == DROP_COLUMN ? "drop"
+                                                        : "modify",
+                          change->item);
     return status;
 }
 
-const struct table *schema_find(struct schema *schema, const char *vdb_name, const char *name,
-                                struct error *err)
+int schema_change(struct schema *schema, const struct caller *caller, struct change change,
+                  struct error *err)
 {
-    struct key key = key_of(name);
+    int status = change_parse(&change, err);
 
-    pthread_mutex_lock(&schema->lock);
-    struct vdb *vdb = find_vdb(schema, vdb_name, err);
-    const struct table *table = vdb ? map_find(&vdb->tables, &key, sizeof key) : NULL;
-    if (vdb && !table)
-        error_set(err, "no such table: %s.%s", vdb->name, name);
-    pthread_mutex_unlock(&schema->lock);
-    return table;
+    pthread_mutex_lock(&schema->changing);
+    if (status == 0)
+        status = apply(schema, caller, &change, err);
+    pthread_mutex_unlock(&schema->changing);
+    change_free(&change);
+    return status;
 }
 
-const struct table *schema_find_full(struct schema *schema, const char *full_name,
-                                     struct error *err)
+const struct relation *schema_describe(struct schema *schema, const struct caller *caller,
+                                       const char *vdb_name, const char *name, struct error *err)
+{
+    pthread_mutex_lock(&schema->lock);
+    struct vdb *vdb = find_vdb(schema, vdb_name, err);
+    const struct relation *relation = vdb ? find_relation(vdb, name) : NULL, *shared = NULL;
+
+    if (vdb && !relation)
+        error_set(err, "no such table: %s.%s", vdb->name, name);
+    else if (relation && caller && !may(caller, 'R', vdb, relation))
+        error_set(err, "no rule lets %s see the definition of %s", caller->subject,
+                  relation->table.full_name);
+    else if (relation)
+        shared = relation_share(relation);
+    pthread_mutex_unlock(&schema->lock);
+    return shared;
+}
+
+const struct relation *schema_find(struct schema *schema, const char *vdb, const char *name,
+                                   struct error *err)
+{
+    return schema_describe(schema, NULL, vdb, name, err);
+}
+
+const struct relation *schema_find_full(struct schema *schema, const char *full_name,
+                                        struct error *err)
 {
     char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
 
@@ -144,21 +362,33 @@ const struct table *schema_find_full(struct schema *schema, const char *full_nam
 
 static int compare_names(const void *a, const void *b)
 {
-    return strcasecmp((*(const struct table *const *)a)->name,
-                      (*(const struct table *const *)b)->name);
+    return strcasecmp((*(const struct relation *const *)a)->table.name,
+                      (*(const struct relation *const *)b)->table.name);
 }
 
-int schema_list(struct schema *schema, const char *vdb_name, table_list *tables, struct error *err)
+static int list(const struct vdb *vdb, const struct caller *caller, schema_visitor *visit,
+                void *context, struct error *err)
 {
-    pthread_mutex_lock(&schema->lock);
-    struct vdb *vdb = find_vdb(schema, vdb_name, err);
-    int status = vdb ? 0 : -1;
+    ARRAY(const struct relation *) visible = {0};
 
-    for (struct table *table = vdb ? map_first(&vdb->tables) : NULL; table; table = map_next(table))
-        if (!ARRAY_PUSH(*tables, table))
-            status = error_no_memory(err);
-    pthread_mutex_unlock(&schema->lock);
-    if (tables->count)
-        qsort(tables->items, tables->count, sizeof(const struct table *), compare_names);
+    if (!ARRAY_RESERVE(visible, vdb->relations.count + 1))
+        return error_no_memory(err);
+    MAP_EACH (const struct relation *, entry, &vdb->relations)
+        if (may(caller, 'R', vdb, *entry))
+            visible.items[visible.count++] = *entry;
+    qsort(visible.items, visible.count, sizeof *visible.items, compare_names);
+    for (size_t i = 0; i < visible.count; i++)
+        visit(context, visible.items[i]);
+    free(visible.items);
+    return 0;
+}
+
+int schema_list(struct schema *schema, const struct caller *caller, const char *vdb_name,
+                schema_visitor *visit, void *context, struct error *err)
+{
+    pthread_mutex_lock(&schema->changing);
+    struct vdb *vdb = find_vdb(schema, vdb_name, err);
+    int status = vdb ? list(vdb, caller, visit, context, err) : -1;
+    pthread_mutex_unlock(&schema->changing);
     return status;
 }

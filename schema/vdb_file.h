@@ -1,6 +1,23 @@
+/* The files that define VDBs. */
 #pragma once
 
-#include "schema/schema.h"
+#include "common/base/error.h"
 
-/* Adds a VDB for each *.xml in `folder`, but leaves those that the schema has already. */
-int vdb_files_load(struct schema *schema, const char *folder, struct error *err);
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How a server knows itself among a VDB's hosts. */
+struct vdb_member {
+    bool (*is_this_server)(const void *context, const char *host, int port);
+    const void *context;
+};
+
+/* Reads each *.xml in `folder`, and appends to `vdbs` those that are not there yet:
+ *
+ *     {"name", "master": its URL or "", "rules": [text], "tables": [a definition's document]}
+ *
+ * A VDB that lists hosts, but not this one, is logged and left out. */
+int vdb_files_read(json_t *vdbs, const char *folder, struct vdb_member member, struct error *err);
+/* Changes when a file in the folder does. */
+uint64_t vdb_files_fingerprint(const char *folder);

@@ -1,44 +1,110 @@
+#include "common/base/number.h"
 #include "server/reply.h"
-
-#include "common/base/clock.h"
 
 #include <limits.h>
 
-enum { MAX_SELECTS = 64 };
+enum { MAX_SELECTS = 64, MAX_POP_ROWS = 1000 };
+#define MAX_POP_SIZE (8 * MIB)
+
+/* "ID URL", where the URL ends with a servlet's name. Ids start at random, so one of another
+ * server's is as good as unknown here. */
+static int read_endpoint(const char *text, struct endpoint *endpoint, struct error *err)
+{
+    const char *servlet = strrchr(text, '/');
+    char *end;
+    long id = strtol(text, &end, 10);
+
+    if (end == text || *end != ' ' || id != (int)id)
+        return error_set(
+            err, "a producer is named by its id, a space and its URL, not by \"%.200s\"", text);
+    *endpoint = (struct endpoint){(int)id, 0};
+    while (endpoint->kind < PRODUCER_KIND_COUNT &&
+           (!servlet || strcmp(servlet + 1, servlet_names[endpoint->kind]) != 0))
+        endpoint->kind++;
+    return 0;
+}
+
+static int start(struct call *call, struct consumer_request request)
+{
+    const char *const *texts;
+    size_t count = http_parameters(call->request, "producerConnections", &texts);
+    struct endpoint *endpoints = calloc(count + 1, sizeof *endpoints);
+    int status = endpoints ? 0 : error_no_memory(&call->err);
+
+    for (size_t i = 0; status == 0 && i < count; i++)
+        status = read_endpoint(texts[i], &endpoints[i], &call->err);
+    request.terms.endpoints = endpoints;
+    request.terms.endpoint_count = count;
+    request.select_count = http_parameters(call->request, "select", &request.selects);
+    if (request.select_count > MAX_SELECTS)
+        status = error_set(&call->err, "a consumer has at most %d queries", MAX_SELECTS);
+
+    int id = status < 0 ? -1 : consumer_create(call->services->consumers, request, &call->err);
+    free(endpoints);
+    return id;
+}
 
 static int create(struct call *call)
 {
-    const char *selects[MAX_SELECTS + 1] = {call_text(call, "select")};
-    const char *type = call_text(call, "queryType");
-    struct consumer_request request = {.selects = selects, .select_count = 1};
+    struct consumer_request request = {.terms.caller = call->caller};
+    const char *types[QUERY_TYPE_COUNT];
 
-    request.interval = call_optional_number(call, "timeIntervalSec", -1, INT_MAX, -1) * SECOND;
+    for (enum query_type type = 0; type < QUERY_TYPE_COUNT; type++)
+        types[type] = query_type_name(type);
+    call_text(call, "select");
+    request.terms.type = call_choice(call, "queryType", types, QUERY_TYPE_COUNT);
+    request.terms.interval =
+        call_optional_number(call, "timeIntervalSec", -1, INT_MAX, -1) * SECOND;
     request.timeout = call_optional_number(call, "timeoutSec", 1, INT_MAX, 0) * SECOND;
-    if (call->failed)
-        return -1;
-    if (http_parameter(call->request, "producerConnections", 0))
-        return error_set(&call->err, "this server has no directed queries");
-    while (strcmp(type, query_type_name(request.type)) != 0)
-        if (++request.type == QUERY_TYPE_COUNT)
-            return error_set(&call->err, "queryType must be continuous, history or latest");
-    while ((selects[request.select_count] =
-                http_parameter(call->request, "select", request.select_count)))
-        if (++request.select_count > MAX_SELECTS)
-            return error_set(&call->err, "a consumer has at most %d queries", MAX_SELECTS);
+    return call->failed ? -1 : reply_resource(call, start(call, request));
+}
 
-    int id = consumer_create(call->services->consumers, request, &call->err);
-    return id < 0 ? -1 : reply_number(call, id);
+struct popping {
+    struct tuples tuples;
+    size_t rows_left, columns;
+};
+
+/* The width changes if a column is added under a SELECT *, and one reply has only one. */
+static bool take_row(void *context, const struct batch *batch, size_t row)
+{
+    struct popping *popping = context;
+
+    if (!popping->rows_left || popping->tuples.cells.size > MAX_POP_SIZE ||
+        (popping->columns && popping->columns != batch->slots.count))
+        return false;
+    popping->rows_left--;
+    popping->columns = batch->slots.count;
+    for (size_t column = 0; column < popping->columns; column++)
+        tuples_add_value(&popping->tuples, batch_value(batch, column, row));
+    return true;
+}
+
+static int pop(struct call *call)
+{
+    struct claim claim = call_claim(call);
+    int64_t wanted = call_number(call, "maxCount", 0, INT_MAX);
+    struct popping popping = {.rows_left = (size_t)MIN(wanted, MAX_POP_ROWS)};
+    struct consumer_reply popped = {0};
+    int status = call->failed ? -1
+                              : consumer_pop_rows(call->services->consumers, claim, take_row,
+                                                  &popping, &popped, &call->err);
+
+    popping.tuples.more_to_come = !popped.ended;
+    if (popped.warning.size)
+        xml_append_text(&popping.tuples.attributes, "m", buffer_text(&popped.warning));
+    buffer_free(&popped.warning);
+    return reply_tuples(call, status, &popping.tuples, popping.columns);
 }
 
 static int pop_frames(struct call *call)
 {
-    int id = call_resource(call);
-    int64_t cursor = call_number(call, "cursor", 0, INT64_MAX);
+    struct claim claim = call_claim(call);
+    int64_t cursor = call_number(call, "cursor", 0, INT64_MAX / 2);
     int64_t wait = call_optional_number(call, "waitMs", 0, MAX_WAIT_MS, 0) * MILLISECOND;
-    struct consumer_reply popped = {.frames = &call->reply->body};
+    struct consumer_reply popped = {0};
 
-    if (call->failed ||
-        consumer_pop(call->services->consumers, id, cursor, wait, &popped, &call->err) < 0)
+    if (call->failed || consumer_pop_frames(call->services->consumers, claim, cursor, wait,
+                                            &call->reply->body, &popped, &call->err) < 0)
         return -1;
     call->reply->type = FRAMES_CONTENT_TYPE;
     if (popped.ended)
@@ -50,26 +116,59 @@ static int pop_frames(struct call *call)
     return 0;
 }
 
+static void add_column(void *tuples, const char *name, const char *type)
+{
+    tuples_add_text(tuples, name);
+    tuples_add_text(tuples, type);
+}
+
+static int get_columns(struct call *call)
+{
+    struct claim claim = call_claim(call);
+    struct tuples tuples = {0};
+
+    return call->failed ? -1
+                        : reply_tuples(call,
+                                       consumer_columns(call->services->consumers, claim,
+                                                        add_column, &tuples, &call->err),
+                                       &tuples, 2);
+}
+
 static int abort_query(struct call *call)
 {
-    int id = call_resource(call);
+    struct claim claim = call_claim(call);
 
-    if (call->failed || consumer_abort(call->services->consumers, id, &call->err) < 0)
-        return -1;
-    return reply_text(call, "OK");
+    return call->failed
+               ? -1
+               : reply_ok(call, consumer_abort(call->services->consumers, claim, &call->err));
+}
+
+static int has_aborted(struct call *call)
+{
+    struct claim claim = call_claim(call);
+
+    return call->failed ? -1
+                        : reply_boolean(call, consumer_has_aborted(call->services->consumers, claim,
+                                                                   &call->err));
 }
 
 static int close_consumer(struct call *call)
 {
-    int id = call_resource(call);
+    struct claim claim = call_claim(call);
 
-    if (call->failed)
-        return -1;
-    consumer_close(call->services->consumers, id);
-    return reply_text(call, "OK");
+    return call->failed
+               ? -1
+               : reply_ended(call, consumer_close(call->services->consumers, claim, &call->err));
 }
 
 const struct operation consumer_operations[] = {
-    {"createConsumer", create}, {"popFrames", pop_frames},   {"abort", abort_query},
-    {"close", close_consumer},  {"destroy", close_consumer}, {0},
+    {"popFrames", pop_frames, AT(CONSUMER) | WAITS},
+    {"pop", pop, AT(CONSUMER)},
+    {"createConsumer", create, AT(CONSUMER) | CREATES},
+    {"getColumns", get_columns, AT(CONSUMER)},
+    {"abort", abort_query, AT(CONSUMER)},
+    {"hasAborted", has_aborted, AT(CONSUMER)},
+    {"close", close_consumer, AT(CONSUMER)},
+    {"destroy", close_consumer, AT(CONSUMER)},
+    {0},
 };

@@ -46,6 +46,7 @@ int data_folder_open(struct data_folder *folder, const char *path, struct error 
     if (lock_folder(folder, err) < 0)
         return -1;
     snprintf(folder->url, sizeof folder->url, "unix:%s/" SOCKET_NAME, folder->path);
+    snprintf(folder->database_path, sizeof folder->database_path, "%s/rgma.db", folder->path);
     /* A socket's address holds only about 100 bytes, and the folder's path may be longer. */
     snprintf(short_name, sizeof short_name, "/proc/self/fd/%d/" SOCKET_NAME, folder->fd);
     unlink(short_name);
@@ -55,6 +56,7 @@ int data_folder_open(struct data_folder *folder, const char *path, struct error 
         error_system(err, "cannot listen in %s", folder->path);
         close(folder->fd);
     }
+    chmod(short_name, 0666); /* whoever may enter the folder may call, under their own name */
     return listener;
 }
 

@@ -8,6 +8,7 @@
 struct data_folder {
     char path[PATH_MAX];
     char url[PATH_MAX + 32]; /* of the socket in it */
+    char database_path[PATH_MAX + 32];
     int fd;
 };
 

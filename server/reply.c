@@ -2,26 +2,52 @@
 
 #include "common/base/text.h"
 
-#define XML_CONTENT_TYPE "text/xml; charset=UTF-8"
+static bool is_plain(unsigned char byte)
+{
+    return byte > '>' ? byte < 0x80
+                      : byte >= ' ' && byte != '<' && byte != '>' && byte != '&' && byte != '"' &&
+                            byte != '\'';
+}
 
-/* R-GMA's clients know only the named entities, and libxml2's writer also uses numbered ones. */
+/* R-GMA's clients know only the named entities, and libxml2's writer also uses numbered ones.
+ * XML has no way to carry the other control characters, U+FFFE or U+FFFF. */
 static void append_escaped(struct buffer *out, const char *text)
 {
     static const char special[] = "<>&\"'";
     static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"};
     struct buffer clean = {0};
+    size_t plain = 0;
 
-    text_append_utf8(&clean, text);
+    while (is_plain((unsigned char)text[plain]))
+        plain++;
+    buffer_append(out, text, plain);
+    if (!text[plain])
+        return;
+    text_append_utf8(&clean, text + plain);
     for (const char *at = buffer_text(&clean); *at; at++) {
         const char *found = strchr(special, *at);
 
         if (found)
             buffer_append_text(out, entities[found - special]);
+        else if (!strncmp(at, "\xef\xbf", 2) && (unsigned char)at[2] >= 0xbe)
+            at += 2;
         else if ((unsigned char)*at >= ' ' || strchr("\t\n\r", *at))
             buffer_append_byte(out, *at);
     }
     out->failed |= clean.failed;
     buffer_free(&clean);
+}
+
+void xml_append_text(struct buffer *out, const char *name, const char *value)
+{
+    buffer_printf(out, " %s=\"", name);
+    append_escaped(out, value);
+    buffer_append_byte(out, '"');
+}
+
+void xml_append_number(struct buffer *out, const char *name, int64_t value)
+{
+    buffer_printf(out, " %s=\"%lld\"", name, (long long)value);
 }
 
 void tuples_add_text(struct tuples *tuples, const char *text)
@@ -34,11 +60,16 @@ void tuples_add_text(struct tuples *tuples, const char *text)
     }
 }
 
-void tuples_add_number(struct tuples *tuples, int64_t number)
+void tuples_add_value(struct tuples *tuples, struct value value)
 {
     char scratch[VALUE_SPELLING_SIZE];
 
-    tuples_add_text(tuples, value_spell(value_integer(number), scratch));
+    tuples_add_text(tuples, value_spell(value, scratch));
+}
+
+void tuples_add_number(struct tuples *tuples, int64_t number)
+{
+    tuples_add_value(tuples, value_integer(number));
 }
 
 void tuples_add_boolean(struct tuples *tuples, bool boolean)
@@ -46,20 +77,30 @@ void tuples_add_boolean(struct tuples *tuples, bool boolean)
     tuples_add_text(tuples, boolean ? "true" : "false");
 }
 
-int reply_tuples(struct call *call, struct tuples *tuples, size_t columns)
+struct buffer *reply_xml(struct call *call)
 {
-    struct buffer *body = &call->reply->body;
+    call->reply->type = "text/xml; charset=UTF-8";
+    buffer_clear(&call->reply->body);
+    return &call->reply->body;
+}
 
-    call->reply->type = XML_CONTENT_TYPE;
-    if (tuples->count == 1)
-        buffer_append_text(body, "<r>");
-    else
-        buffer_printf(body, "<r c=\"%zu\" r=\"%zu\">", columns, tuples->count / columns);
+int reply_tuples(struct call *call, int status, struct tuples *tuples, size_t columns)
+{
+    struct buffer *body = reply_xml(call);
+
+    buffer_append_text(body, "<r");
+    buffer_append(body, tuples->attributes.data, tuples->attributes.size);
+    if (tuples->count != 1) {
+        xml_append_number(body, "c", tuples->count ? (int64_t)columns : 0);
+        xml_append_number(body, "r", tuples->count ? (int64_t)(tuples->count / columns) : 0);
+    }
+    buffer_append_byte(body, '>');
     buffer_append(body, tuples->cells.data, tuples->cells.size);
-    buffer_append_text(body, "<e/></r>");
-    body->failed |= tuples->cells.failed;
+    buffer_append_text(body, tuples->more_to_come ? "</r>" : "<e/></r>");
+    body->failed |= tuples->cells.failed || tuples->attributes.failed;
     buffer_free(&tuples->cells);
-    return 0;
+    buffer_free(&tuples->attributes);
+    return status < 0 ? -1 : 0;
 }
 
 int reply_text(struct call *call, const char *text)
@@ -67,28 +108,51 @@ int reply_text(struct call *call, const char *text)
     struct tuples tuples = {0};
 
     tuples_add_text(&tuples, text);
-    return reply_tuples(call, &tuples, 1);
+    return reply_tuples(call, 0, &tuples, 1);
 }
 
 int reply_number(struct call *call, int64_t number)
 {
+    char scratch[VALUE_SPELLING_SIZE];
+
+    return reply_text(call, value_spell(value_integer(number), scratch));
+}
+
+int reply_ok(struct call *call, int status)
+{
+    return status < 0 ? -1 : reply_text(call, "OK");
+}
+
+int reply_boolean(struct call *call, int status)
+{
+    return status < 0 ? -1 : reply_text(call, status ? "true" : "false");
+}
+
+int reply_resource(struct call *call, int id)
+{
     struct tuples tuples = {0};
 
-    tuples_add_number(&tuples, number);
-    return reply_tuples(call, &tuples, 1);
+    tuples_add_number(&tuples, id);
+    xml_append_number(&tuples.attributes, INTERVAL_ATTRIBUTE,
+                      call->services->settings->termination_interval / SECOND);
+    return reply_tuples(call, id, &tuples, 1);
+}
+
+int reply_ended(struct call *call, int status)
+{
+    return reply_ok(call, status < 0 && call->err.kind != ERROR_UNKNOWN_RESOURCE ? -1 : 0);
 }
 
 void reply_error(struct call *call)
 {
-    struct buffer *body = &call->reply->body;
+    struct buffer *body = reply_xml(call);
 
-    call->reply->type = XML_CONTENT_TYPE;
-    buffer_clear(body);
     if (call->err.kind == ERROR_UNKNOWN_RESOURCE) {
         buffer_append_text(body, "<u/>");
         return;
     }
-    buffer_append_text(body, call->err.kind == ERROR_TEMPORARY ? "<t m=\"" : "<p m=\"");
-    append_escaped(body, call->err.message);
-    buffer_printf(body, "\" o=\"%zu\"/>", call->stored);
+    buffer_append_text(body, call->err.kind == ERROR_TEMPORARY ? "<t" : "<p");
+    xml_append_text(body, "m", call->err.message);
+    xml_append_number(body, "o", (int64_t)call->stored);
+    buffer_append_text(body, "/>");
 }

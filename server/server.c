@@ -1,56 +1,153 @@
 #include "server/server.h"
 
+#include "common/base/file.h"
+#include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/web/listener.h"
+#include "consumer/relay.h"
 #include "schema/vdb_file.h"
+#include "server/authentication.h"
+#include "server/layout.h"
 
+#include <sqlite3.h>
+#include <stdio.h>
 #include <unistd.h>
 
-static int create_services(struct services *services, const struct server_settings *settings,
-                           struct error *err)
+/* Old clients put a whole batch in the request line, and none of them uses the Unix socket.
+ * libmicrohttpd clears this much memory for every request. */
+#define HTTPS_HEAD_SIZE MIB
+#define LOCAL_HEAD_SIZE (192 * KIB)
+#define SQLITE_MEMORY (4 * GIB)
+
+static bool is_this_server(const void *context, const char *host, int port)
 {
-    services->url = settings->url;
-    if (!(services->schema = schema_create(err)) || !(services->registry = registry_create(err)))
+    const struct server *server = context;
+
+    return server->services.tls && port == server->port && tls_host_is_named(&server->tls, host);
+}
+
+static int load_vdbs(struct server *server, struct error *err)
+{
+    const char *folder = server->services.settings->vdb_folder;
+    struct vdb_member member = {is_this_server, server};
+    char installed[PATH_MAX];
+    json_t *vdbs = json_array();
+
+    server->vdb_files_seen = folder ? vdb_files_fingerprint(folder) : 0;
+
+    bool failed = file_installed(installed, "share/rgma/vdb", err) < 0 ||
+                  (folder && vdb_files_read(vdbs, folder, member, err) < 0) ||
+                  vdb_files_read(vdbs, installed, member, err) < 0 ||
+                  schema_set_vdbs(server->services.schema, vdbs, err) < 0;
+    json_decref(vdbs);
+    return -failed;
+}
+
+static int create_services(struct server *server, struct server_place place, struct error *err)
+{
+    struct services *services = &server->services;
+    const struct server_settings *settings = services->settings;
+
+    sqlite3_hard_heap_limit64(SQLITE_MEMORY);
+    if (!(services->database = database_open(place.database_path, server_layout, err)) ||
+        !(services->schema = schema_create(services->database, err)) ||
+        !(services->registry = registry_create(err)) || load_vdbs(server, err) < 0)
         return -1;
-    for (const char *const *folder = settings->vdb_folders; *folder; folder++)
-        if (vdb_files_load(services->schema, *folder, err) < 0)
-            return -1;
-    services->producers = producers_create(services->schema, services->registry, settings->limits,
-                                           settings->scratch_folder, err);
+    server->producer_services = (struct producer_services){
+        services->schema, services->registry, services->database,
+        relays_using(&server->producer_services), services->tls ? server->tls.name : server->host};
+    services->producers =
+        producers_create(server->producer_services, settings->limits, place.scratch_folder,
+                         settings->termination_interval, err);
     if (services->producers)
-        services->consumers = consumers_create(services->schema, services->registry, err);
+        services->consumers = consumers_create(services->schema, services->registry, services->tls,
+                                               settings->termination_interval, err);
     return services->consumers ? 0 : -1;
 }
 
-int server_start(struct server *server, int listener, const struct server_settings *settings,
-                 struct error *err)
+/* Returns the listener, or -1. */
+static int prepare_https(struct server *server, const struct server_settings *settings,
+                         struct error *err)
 {
-    struct http_options options = {.max_head = 64 * KIB,
+    server->tls = (struct tls_host){
+        {settings->ca_folder, settings->voms_folder, PTHREAD_MUTEX_INITIALIZER, .store = NULL},
+        .admits_tls10 = settings->admits_tls10};
+    server->port = settings->port;
+    if (tls_host_open(&server->tls, settings->certificate, settings->key, err) < 0 ||
+        (settings->client_list && access(settings->client_list, R_OK) < 0 &&
+         error_system(err, "cannot read %s", settings->client_list)))
+        return -1;
+
+    int listener = listener_open(settings->host, &server->port, err);
+    bool by_given_name = !strchr(settings->host, ':') && *settings->host &&
+                         tls_host_is_named(&server->tls, settings->host);
+    snprintf(server->https_url, sizeof server->https_url, "https://%s:%d/R-GMA",
+             by_given_name ? settings->host : server->tls.name, server->port);
+    server->services.tls = &server->tls;
+    server->services.url = server->https_url;
+    return listener;
+}
+
+int server_start(struct server *server, const struct server_settings *settings,
+                 struct server_place place, struct error *err)
+{
+    struct http_options options = {.max_head = LOCAL_HEAD_SIZE,
                                    .max_body = MAX_REQUEST_BODY,
                                    .handler = servlets_handle,
-                                   .context = &server->services};
+                                   .context = &server->services,
+                                   .free_state = authentication_free};
+    int https = -1;
 
-    if (create_services(&server->services, settings, err) < 0) {
-        close(listener);
+    gethostname(server->host, sizeof server->host - 1);
+    append_unix_subject(&server->owner, geteuid(), server->host);
+    server->services = (struct services){.settings = settings,
+                                         .url = place.url,
+                                         .host = server->host,
+                                         .owner = buffer_text(&server->owner),
+                                         .start_time = clock_wall()};
+    if ((settings->listens && (https = prepare_https(server, settings, err)) < 0) ||
+        create_services(server, place, err) < 0) {
+        file_close(place.listener);
+        file_close(https);
         return -1;
     }
-    server->http = http_start(listener, options, err);
-    return server->http ? 0 : -1;
+    if (!(server->local = http_start(place.listener, options, err)) || https < 0)
+        return server->local ? 0 : -1;
+    options.max_head = HTTPS_HEAD_SIZE;
+    options.certificate_pem = server->tls.certificate_pem.data;
+    options.key_pem = server->tls.key_pem.data;
+    options.admits_tls10 = settings->admits_tls10;
+    return (server->https = http_start(https, options, err)) ? 0 : -1;
 }
 
 void server_sweep(struct server *server, int64_t now)
 {
+    const char *folder = server->services.settings->vdb_folder;
+    struct error err;
+
+    if (folder && vdb_files_fingerprint(folder) != server->vdb_files_seen) {
+        if (load_vdbs(server, &err) < 0)
+            log_line("keeping the VDBs as they were: %s", err.message);
+        else
+            log_line("read the VDB files again");
+    }
     consumers_sweep(server->services.consumers, now);
     producers_sweep(server->services.producers, now);
 }
 
 void server_stop(struct server *server)
 {
-    if (server->http)
-        consumers_stop(server->services.consumers);
-    http_stop(server->http);
-    consumers_destroy(server->services.consumers);
-    producers_destroy(server->services.producers);
-    registry_destroy(server->services.registry);
-    schema_destroy(server->services.schema);
-    *server = (struct server){0};
+    struct services *services = &server->services;
+
+    if (services->consumers)
+        consumers_stop(services->consumers);
+    http_stop(server->local);
+    http_stop(server->https);
+    consumers_destroy(services->consumers);
+    producers_destroy(services->producers);
+    registry_destroy(services->registry);
+    schema_destroy(services->schema);
+    database_close(services->database);
+    tls_host_free(&server->tls);
+    buffer_free(&server->owner);
 }

@@ -1,24 +1,30 @@
-/* The four services behind one listening socket. */
+/* The four services, behind a Unix socket and perhaps HTTPS. */
 #pragma once
 
 #include "server/servlet.h"
 
-struct server_settings {
+struct server_place {
+    int listener; /* the Unix socket */
     const char *url;
     const char *scratch_folder;
-    const char *const *vdb_folders; /* ends with NULL; an earlier folder's VDB wins */
-    struct storage_limits limits;
+    const char *database_path; /* NULL to keep nothing */
 };
 
 struct server {
     struct services services;
-    struct http_server *http;
+    struct producer_services producer_services;
+    struct tls_host tls;
+    struct http_server *local, *https;
+    struct buffer owner;
+    char host[256], https_url[300];
+    int port;
+    uint64_t vdb_files_seen;
 };
 
-/* Fills a zeroed server, and takes over `listener`. Call server_stop() even after a failure. The
- * settings' strings must outlive the server. */
-int server_start(struct server *server, int listener, const struct server_settings *settings,
-                 struct error *err);
+/* Fills a zeroed server, takes over the listener, and borrows the rest. Call server_stop() even
+ * after a failure. */
+int server_start(struct server *server, const struct server_settings *settings,
+                 struct server_place place, struct error *err);
 /* Call it every second or so, with the monotonic time. */
 void server_sweep(struct server *server, int64_t now);
 void server_stop(struct server *server);

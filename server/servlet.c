@@ -1,51 +1,80 @@
 #include "server/servlet.h"
 
 #include "common/base/number.h"
-#include "producer/resource.h"
+#include "server/authentication.h"
+#include "server/hosts.h"
 #include "server/reply.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <strings.h>
-#include <unistd.h>
 
-static int get_termination_interval(struct call *call)
+const char *const servlet_names[SERVLET_COUNT] = {
+    "PrimaryProducerServlet",
+    "SecondaryProducerServlet",
+    "OnDemandProducerServlet",
+    "ConsumerServlet",
+    "SchemaServlet",
+    "RegistryServlet",
+    "RGMAService",
+};
+
+/* A site may have chosen another prefix than R-GMA, so any one is taken. */
+static const struct operation *find_operation(struct call *call, const char *path)
 {
-    return reply_number(call, TERMINATION_INTERVAL / SECOND);
+    static const struct operation *const lists[] = {producer_operations, consumer_operations,
+                                                    schema_operations,   registry_operations,
+                                                    service_operations,  property_operations};
+    const char *name = strrchr(path, '/'),
+               *servlet = name ? memrchr(path, '/', (size_t)(name - path)) : NULL;
+
+    for (call->servlet = 0; servlet && call->servlet < SERVLET_COUNT; call->servlet++) {
+        size_t size = strlen(servlet_names[call->servlet]);
+
+        if (servlet + 1 + size != name ||
+            strncmp(servlet + 1, servlet_names[call->servlet], size) != 0)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(lists); i++)
+            for (const struct operation *operation = lists[i]; operation->name; operation++)
+                if (operation->traits & 1U << call->servlet && !strcmp(name + 1, operation->name))
+                    return operation;
+    }
+    return NULL;
 }
 
-static const struct operation service_operations[] = {
-    {"getTerminationInterval", get_termination_interval},
-    {0},
-};
+static int run(struct call *call, const struct operation *operation, int busy)
+{
+    const char *client_list = call->services->settings->client_list;
 
-static const struct {
-    const char *path;
-    const struct operation *operations;
-} servlets[] = {
-    {"/R-GMA/RGMAService/", service_operations},
-    {"/R-GMA/SchemaServlet/", schema_operations},
-    {"/R-GMA/RegistryServlet/", registry_operations},
-    {"/R-GMA/PrimaryProducerServlet/", producer_operations},
-    {"/R-GMA/ConsumerServlet/", consumer_operations},
-};
+    if (operation->traits & (CREATES | INSERTS) && busy > MAX_BUSY_REQUESTS)
+        return error_temporary(&call->err, "the server is too busy; try again");
+    if (operation->traits & CREATES && client_list && !call->caller->local &&
+        host_check_listed(client_list, call->caller, &call->err) < 0)
+        return -1;
+    if (http_has_zero_byte(call->request))
+        return error_set(&call->err, "a parameter may not hold a zero byte");
+    return operation->run(call);
+}
 
 static int dispatch(struct call *call)
 {
-    const char *path = http_path(call->request);
+    const struct operation *operation = find_operation(call, http_path(call->request));
+    struct services *services = call->services;
 
-    if (http_peer_user(call->request) != geteuid())
-        return error_set(&call->err, "this server serves only the user who started it");
-    for (size_t i = 0; i < COUNT_OF(servlets); i++) {
-        size_t size = strlen(servlets[i].path);
-
-        if (strncmp(path, servlets[i].path, size) != 0)
-            continue;
-        for (const struct operation *operation = servlets[i].operations; operation->name;
-             operation++)
-            if (!strcmp(path + size, operation->name))
-                return operation->run(call);
+    if (!(call->caller = authenticate(services, call->request, &call->err))) {
+        http_add_header(call->reply, "Connection", "close"); /* the next may have a new proxy */
+        return -1;
     }
-    return error_set(&call->err, "no such operation: %s", path);
+    if (!operation)
+        return error_set(&call->err, "no such operation: %s", http_path(call->request));
+
+    int weight = !(operation->traits & WAITS), busy = services->busy_requests += weight;
+    if (busy > services->most_requests)
+        services->most_requests = busy;
+
+    int status = run(call, operation, busy);
+    services->busy_requests -= weight;
+    return status;
 }
 
 void servlets_handle(void *services, struct http_request *request, struct http_reply *reply)
@@ -65,14 +94,14 @@ static void refuse(struct call *call, const char *name, const char *why)
 
 const char *call_text(struct call *call, const char *name)
 {
-    if (!http_parameter(call->request, name, 0))
+    if (!http_parameter(call->request, name))
         refuse(call, name, "is missing");
     return call_optional_text(call, name);
 }
 
 const char *call_optional_text(struct call *call, const char *name)
 {
-    const char *text = http_parameter(call->request, name, 0);
+    const char *text = http_parameter(call->request, name);
 
     return text ? text : "";
 }
@@ -83,33 +112,48 @@ int64_t call_number(struct call *call, const char *name, int64_t low, int64_t hi
 
     if (number_parse(call_text(call, name), low, high, &number))
         return number;
-    refuse(call, name, "is not a whole number in its range");
+
+    char why[80];
+    snprintf(why, sizeof why, "must be a whole number from %lld to %lld", (long long)low,
+             (long long)high);
+    refuse(call, name, why);
     return low;
 }
 
 int64_t call_optional_number(struct call *call, const char *name, int64_t low, int64_t high,
                              int64_t otherwise)
 {
-    return http_parameter(call->request, name, 0) ? call_number(call, name, low, high) : otherwise;
+    return http_parameter(call->request, name) ? call_number(call, name, low, high) : otherwise;
+}
+
+size_t call_choice(struct call *call, const char *name, const char *const *words, size_t count)
+{
+    const char *text = call_text(call, name);
+    struct buffer why = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (!strcasecmp(text, words[i]))
+            return i;
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&why, "%s %s", !i ? "must be" : i + 1 < count ? "," : " or", words[i]);
+    refuse(call, name, buffer_text(&why));
+    buffer_free(&why);
+    return 0;
 }
 
 bool call_boolean(struct call *call, const char *name)
 {
-    const char *text = call_text(call, name);
-
-    if (strcasecmp(text, "true") != 0 && strcasecmp(text, "false") != 0)
-        refuse(call, name, "must be true or false");
-    return !strcasecmp(text, "true");
+    return call_choice(call, name, (const char *[]){"false", "true"}, 2);
 }
 
-int call_resource(struct call *call)
+struct claim call_claim(struct call *call)
 {
-    return (int)call_number(call, "connectionId", 0, INT_MAX);
+    return (struct claim){call->caller, call->servlet == SERVLET_CONSUMER ? 0 : (int)call->servlet,
+                          (int)call_number(call, "connectionId", INT_MIN, INT_MAX)};
 }
 
-const struct table *call_table(struct call *call)
+struct resources *call_resources(const struct call *call)
 {
-    const char *vdb = call_text(call, "vdbName"), *name = call_text(call, "tableName");
-
-    return call->failed ? NULL : schema_find(call->services->schema, vdb, name, &call->err);
+    return call->servlet == SERVLET_CONSUMER ? consumers_resources(call->services->consumers)
+                                             : producers_resources(call->services->producers);
 }

@@ -21,6 +21,7 @@ void error_format(struct error *err, enum error_kind kind, int errnum, const cha
     vsnprintf(err->message, sizeof err->message, format, args);
     va_end(args);
     err->kind = kind;
+    err->place = NULL;
     if (errnum)
         append_cause(err, strerror(errnum));
 }

@@ -13,6 +13,7 @@ enum error_kind {
 struct error {
     enum error_kind kind;
     char message[512];
+    const char *place; /* where in a statement the fault is, until sql_locate() says so; or NULL */
 };
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))

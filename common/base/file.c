@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -105,4 +106,30 @@ void file_close(int fd)
 {
     if (fd >= 0)
         close(fd);
+}
+
+int file_read_all(const char *path, struct buffer *out, struct error *err)
+{
+    enum { MAX_SIZE = 16 << 20 };
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t count = -1;
+
+    for (char block[4096];
+         fd >= 0 && out->size <= MAX_SIZE && (count = read(fd, block, sizeof block)) > 0;)
+        buffer_append(out, block, (size_t)count);
+    errno = count > 0 ? EFBIG : errno;
+
+    int status = count ? error_system(err, "cannot read %s", path) : 0;
+    file_close(fd);
+    buffer_text(out);
+    return status < 0 ? -1 : buffer_check(out, err);
+}
+
+void file_allow_many_descriptors(void)
+{
+    struct rlimit descriptors;
+
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    descriptors.rlim_cur = descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &descriptors);
 }

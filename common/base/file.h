@@ -1,7 +1,7 @@
 /* Files and descriptors. */
 #pragma once
 
-#include "common/base/error.h"
+#include "common/base/buffer.h"
 
 #include <limits.h>
 #include <stddef.h>
@@ -11,6 +11,8 @@ int file_write(int fd, const void *data, size_t size, struct error *err);
 int file_write_at(int fd, const void *data, size_t size, int64_t offset, struct error *err);
 /* Fails if the file ends before `size` bytes. */
 int file_read_at(int fd, void *data, size_t size, int64_t offset, struct error *err);
+/* Appends a small file, such as one of settings. */
+int file_read_all(const char *path, struct buffer *out, struct error *err);
 
 /* Opens a private file in `folder` that has no name, so that nothing is ever left behind. */
 int file_open_scratch(const char *folder, struct error *err);
@@ -24,6 +26,9 @@ int file_user_folder(char path[PATH_MAX], const char *variable, const char *usua
 
 /* Finds `relative` under the prefix of the running program, wherever that tree was moved. */
 int file_installed(char path[PATH_MAX], const char *relative, struct error *err);
+
+/* Raises the limit on open descriptors as far as it may go. */
+void file_allow_many_descriptors(void);
 
 /* Does nothing for a negative `fd`. */
 void file_close(int fd);

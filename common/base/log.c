@@ -1,8 +1,10 @@
 #include "common/base/log.h"
 
+#include "common/base/clock.h"
 #include "common/base/text.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 void log_line(const char *format, ...)
@@ -24,4 +26,12 @@ void log_line(const char *format, ...)
 void log_warning(const char *warning)
 {
     log_line("warning: %s", warning);
+}
+
+bool log_is_due(void)
+{
+    static _Atomic int64_t last_second = -1;
+    int64_t second = clock_monotonic() / SECOND;
+
+    return atomic_exchange(&last_second, second) != second;
 }

@@ -7,12 +7,14 @@
 #define MAX_REQUEST_BODY ((size_t)128 << 20)
 #define MAX_WAIT_MS 30000
 
-/* The cells in each row of getTableDefinition's reply. */
-enum { DEFINITION_NAME = 1, DEFINITION_TYPE = 2, DEFINITION_CELLS = 7 };
+/* The attribute of a new resource's id that gives the termination interval, in seconds. */
+#define INTERVAL_ATTRIBUTE "i"
 
-enum query_type { QUERY_CONTINUOUS, QUERY_HISTORY, QUERY_LATEST, QUERY_TYPE_COUNT };
+enum query_type { QUERY_CONTINUOUS, QUERY_HISTORY, QUERY_LATEST, QUERY_STATIC, QUERY_TYPE_COUNT };
 
 static inline const char *query_type_name(enum query_type type)
 {
-    return type == QUERY_CONTINUOUS ? "continuous" : type == QUERY_HISTORY ? "history" : "latest";
+    static const char *const names[] = {"continuous", "history", "latest", "static"};
+
+    return names[type];
 }

@@ -83,3 +83,13 @@ size_t text_length(const char *text)
         length += (*text & 0xc0) != 0x80;
     return length;
 }
+
+bool text_is_printable(const char *text)
+{
+    int width = 0;
+
+    for (size_t size; *text; text += size)
+        if (!(size = measure_character(text, &width)) || width < 0)
+            return false;
+    return true;
+}

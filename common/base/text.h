@@ -17,3 +17,5 @@ void text_append_utf8(struct buffer *out, const char *text);
 
 /* The number of UTF-8 characters in `text`. */
 size_t text_length(const char *text);
+
+bool text_is_printable(const char *text);

@@ -1,6 +1,5 @@
 #include "common/db/filter.h"
 
-#include "common/db/query.h"
 #include "common/sql/select.h"
 
 /* The query runs again for each frame, on a table that holds only that frame. */
@@ -103,9 +102,9 @@ const struct condition *filter_condition(const struct filter *filter)
     return filter->where;
 }
 
-struct frame *filter_heading(struct filter *filter, struct error *err)
+struct query *filter_query(struct filter *filter)
 {
-    return query_heading(filter->query, err);
+    return filter->query;
 }
 
 int filter_frame(struct filter *filter, struct frame *frame, frame_list *out, struct error *err)

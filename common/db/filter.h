@@ -2,7 +2,7 @@
  * Use a filter from one thread at a time. */
 #pragma once
 
-#include "common/table/source.h"
+#include "common/db/query.h"
 
 struct filter;
 
@@ -13,7 +13,8 @@ void filter_close(struct filter *filter); /* accepts NULL */
 const struct table *filter_table(const struct filter *filter);
 /* A condition that every row of the result meets; NULL if none is known. */
 const struct condition *filter_condition(const struct filter *filter);
-struct frame *filter_heading(struct filter *filter, struct error *err);
+/* Only to ask about its columns. */
+struct query *filter_query(struct filter *filter);
 
 /* Appends the result for the rows of `frame` to `out`. */
 int filter_frame(struct filter *filter, struct frame *frame, frame_list *out, struct error *err);

@@ -96,7 +96,8 @@ static bool make_key(struct join_index *index, sqlite3_value **operands)
 
         if (!constraint_is_key(constraint))
             continue;
-        if (!value_from_sqlite(operands[i], &value) || (value.type && value.type != column->type))
+        if (!value_from_sqlite(operands[i], &value) ||
+            (value.type && !condition_can_compare(CONDITION_EQUAL, column, &value)))
             return false;
         if (value.type)
             value_append_key(&index->key, value);

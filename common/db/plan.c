@@ -54,7 +54,10 @@ bool plan_choose(struct plan *plan, const struct table *table, double rows,
         sqlite3_value *constant;
 
         if (!offered->usable || offered->iColumn < 0 || !comparison ||
-            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0)
+            sqlite3_stricmp(sqlite3_vtab_collation(info, i),
+                            table->columns.items[offered->iColumn].type == VALUE_TIMESTAMP
+                                ? TIMESTAMP_COLLATION
+                                : "BINARY") != 0)
             continue;
         if (offered->op == SQLITE_INDEX_CONSTRAINT_EQ && sqlite3_vtab_in(info, i, 1))
             taken.operand = OPERAND_LIST;
@@ -80,12 +83,11 @@ static struct condition *compare(const struct plan *plan, const struct constrain
 
     if (comparison->kind != CONDITION_IS_NULL &&
         (!value_from_sqlite(operand, &literal) ||
-         !condition_can_compare(&plan->table->columns.items[constraint->column], literal) ||
-         (comparison->kind == CONDITION_LIKE && literal.type != VALUE_TEXT)))
+         !condition_can_compare(comparison->kind, &plan->table->columns.items[constraint->column],
+                                &literal)))
         return NULL;
 
-    struct condition *test =
-        condition_test(comparison->kind, plan->table, constraint->column, literal);
+    struct condition *test = condition_test(comparison->kind, constraint->column, literal);
     return comparison->negated ? condition_not(test) : test;
 }
 

@@ -43,6 +43,12 @@ struct frame *query_heading(struct query *query, struct error *err)
     return builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_NONE, err);
 }
 
+const struct column *query_origin(const struct query *query, size_t column)
+{
+    return query->statement ? statement_origin(query->statement, column)
+                            : &query->scan.table->columns.items[query->scan.outputs.items[column]];
+}
+
 int query_next(struct query *query, struct frame **frame, struct error *err)
 {
     if (query->statement)

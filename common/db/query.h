@@ -10,6 +10,8 @@ struct query;
 struct query *query_open(const char *sql, struct catalog *catalog, struct error *err);
 /* A frame of no rows that names the result's columns. The caller releases it. */
 struct frame *query_heading(struct query *query, struct error *err);
+/* Has the declared type of a column of the result; NULL for an expression. */
+const struct column *query_origin(const struct query *query, size_t column);
 /* Gives the next frame of the result, which the caller releases. Returns 1, 0 at the end, or -1.
  * Where SQLite gives a column values of several types, each frame still has only one. */
 int query_next(struct query *query, struct frame **frame, struct error *err);

@@ -24,7 +24,9 @@ static inline bool value_from_sqlite(sqlite3_value *from, struct value *value)
     }
 }
 
-/* A timestamp is text to SQLite. */
+/* A timestamp is text to SQLite, with a collation by which all its spellings are equal. */
+#define TIMESTAMP_COLLATION "timestamp"
+
 static inline void value_to_sqlite(sqlite3_context *to, struct value value)
 {
     char scratch[VALUE_SPELLING_SIZE];

@@ -28,21 +28,21 @@ struct virtual_cursor {
 static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
                          sqlite3_vtab **out, char **message)
 {
-    static const char *const types[] = {"", "INTEGER", "REAL", "TEXT", "TEXT"};
+    static const char *const types[] = {"", "INTEGER", "REAL", "TEXT",
+                                        "TEXT COLLATE " TIMESTAMP_COLLATION};
     struct virtual_tables *all = context;
-    const struct table *table = all->connecting;
+    const struct table *table = all->added.items[all->added.count - 1];
     struct buffer sql = {0};
 
     (void)count, (void)arguments, (void)message;
-    if (!table)
-        return SQLITE_ERROR;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
 
         buffer_append_text(&sql, i ? ", " : "CREATE TABLE x (");
         sql_append_quoted(&sql, '"', column->name);
-        buffer_printf(&sql, " %s%s", types[column->type], column->metadata ? " HIDDEN" : "");
-        all->have_metadata |= column->metadata;
+        /* The first word of the type is for us, and the last gives SQLite's affinity. */
+        buffer_printf(&sql, " %s %s%s", sql_type_name(column->sql_type),
+                      column->metadata ? "HIDDEN " : "", types[column->type]);
     }
     buffer_append_byte(&sql, ')');
 
@@ -195,10 +195,11 @@ int virtual_tables_add(void *context, const char *vdb, const struct table *table
 {
     struct virtual_tables *tables = context;
 
-    if (!tables->connecting &&
+    if (!tables->added.count &&
         sqlite3_create_module(tables->db, "source", &module, tables) != SQLITE_OK)
         return virtual_tables_explain(tables, err);
-    tables->connecting = table;
+    if (!ARRAY_PUSH(tables->added, table))
+        return error_no_memory(err);
     if (vdb && !sqlite3_db_filename(tables->db, vdb) &&
         execute(tables, sqlite3_mprintf("ATTACH ':memory:' AS \"%w\"", vdb), err) < 0)
         return -1;
@@ -238,4 +239,5 @@ void virtual_tables_free(struct virtual_tables *tables)
         free(tables->accesses.items[i]);
     }
     free(tables->accesses.items);
+    free(tables->added.items);
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "common/db/sqlite_value.h"
+#include "common/sql/rewrite.h"
 #include "common/table/source.h"
 
 /* Start with it zeroed but for `db` and `catalog`, which it borrows. */
 struct virtual_tables {
     sqlite3 *db;
     struct catalog *catalog;
-    bool have_metadata;
-    const struct table *connecting;
+    table_list added;
     ARRAY(struct access *) accesses;
     struct error failure; /* of ours, on its way out through SQLite */
 };

@@ -117,35 +117,3 @@ int sql_visit_tables(const char *sql, struct catalog *catalog, sql_table_visitor
     }
     return 0;
 }
-
-/* `qualifier` is what stands before the stars in "t.**". */
-static void spell_out_stars(struct buffer *out, const char *qualifier, int qualifier_size,
-                            bool metadata)
-{
-    buffer_append_byte(out, '*');
-    for (enum metadata i = 0; metadata && i < METADATA_COUNT; i++)
-        buffer_printf(out, ", %.*s%s", qualifier_size, qualifier, table_metadata_column(i)->name);
-}
-
-void sql_rewrite(const char *sql, bool metadata, struct buffer *out)
-{
-    struct token previous = {TOKEN_END, sql, 0}, before = previous;
-    const char *copied = sql;
-
-    for (struct token token = token_at(sql); token.kind != TOKEN_END;
-         before = previous, previous = token, token = token_after(token)) {
-        bool stars = token_is(token, "**") && token_is(previous, "SELECT DISTINCT ALL , .");
-
-        if (!stars && !(token_is(token, "DEFAULT") && token_is(token_after(token), ".")))
-            continue;
-        buffer_append(out, copied, (size_t)(token.text - copied));
-        copied = token.text + token.size;
-        if (stars)
-            spell_out_stars(out, before.text,
-                            token_is(previous, ".") ? (int)(token.text - before.text) : 0,
-                            metadata);
-        else
-            buffer_append_text(out, "\"default\"");
-    }
-    buffer_append_text(out, copied);
-}

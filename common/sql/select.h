@@ -18,7 +18,3 @@ typedef int sql_table_visitor(void *context, const char *vdb, const struct table
                               struct error *err);
 int sql_visit_tables(const char *sql, struct catalog *catalog, sql_table_visitor *visit,
                      void *context, struct error *err);
-
-/* Appends `sql` as SQLite must see it: `default.` quoted, and `**` spelt out, with the metadata
- * columns if the tables have them. */
-void sql_rewrite(const char *sql, bool metadata, struct buffer *out);

@@ -3,9 +3,9 @@
 #include "common/base/number.h"
 #include "common/base/text.h"
 
+#include <stdio.h>
 #include <strings.h>
 
-#define DIGITS "0123456789"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool is_digit(char c)
@@ -28,7 +28,10 @@ static const char *skip_word(const char *at)
 static const char *skip_blanks(const char *at)
 {
     for (;;) {
-        at += strspn(at, " \t\r\n\f");
+        while (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n' || *at == '\f')
+            at++;
+        if (*at != '-' && *at != '/' && *at != *BYTE_ORDER_MARK)
+            return at;
         if (!strncmp(at, BYTE_ORDER_MARK, 3)) {
             at += 3;
         } else if (!strncmp(at, "--", 2)) {
@@ -43,12 +46,19 @@ static const char *skip_blanks(const char *at)
     }
 }
 
+static const char *skip_digits(const char *at)
+{
+    while (is_digit(*at))
+        at++;
+    return at;
+}
+
 /* Letters that cling to a number belong to it, as in 0x1F or the mistake 12ab. */
 static const char *skip_number(const char *at)
 {
-    at += strspn(at, DIGITS);
+    at = skip_digits(at);
     if (*at == '.')
-        at += 1 + strspn(at + 1, DIGITS);
+        at = skip_digits(at + 1);
     if ((*at | 0x20) == 'e' && (at[1] == '+' || at[1] == '-') && is_digit(at[2]))
         at += 2;
     return skip_word(at);
@@ -75,12 +85,13 @@ struct token token_at(const char *sql)
         return (struct token){TOKEN_WORD, at, (size_t)(skip_word(at) - at)};
     if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
         return (struct token){TOKEN_NUMBER, at, (size_t)(skip_number(at) - at)};
-    if (strchr("'\"`[", *at))
+    if (*at == '\'' || *at == '"' || *at == '`' || *at == '[')
         return quotation_at(at);
 
-    struct token pair = {TOKEN_SYMBOL, at, at[1] ? 2 : 1};
-    return token_is(pair, "<= >= <> != == || << >> **") ? pair
-                                                        : (struct token){TOKEN_SYMBOL, at, 1};
+    struct token pair = {TOKEN_SYMBOL, at, 2};
+    bool paired = *at != ',' && *at != '(' && *at != ')' && at[1] &&
+                  token_is(pair, "<= >= <> != == || << >> **");
+    return paired ? pair : (struct token){TOKEN_SYMBOL, at, 1};
 }
 
 bool token_is(struct token token, const char *choices)
@@ -140,24 +151,48 @@ bool token_accept_table(struct token *token, char vdb[TABLE_MAX_NAME + 1],
     return token_accept_name(token, name);
 }
 
-static bool read_number(const char *text, struct value *value)
+/* The usual numbers have so few digits that one exact division gives the nearest real. */
+static bool read_short_number(struct token token, bool negative, struct value *value)
+{
+    int64_t digits = 0, divisor = 0;
+
+    for (const char *at = token.text; at < token.text + token.size; at++) {
+        if (*at == '.') {
+            divisor = 1;
+        } else if (is_digit(*at) && token.size <= (divisor ? 16 : 18)) {
+            digits = digits * 10 + *at - '0';
+            divisor *= 10;
+        } else {
+            return false;
+        }
+    }
+    *value = divisor ? value_real((negative ? -(double)digits : (double)digits) / (double)divisor)
+                     : value_integer(negative ? -digits : digits);
+    return !divisor || token.size <= 16;
+}
+
+static bool read_number(struct token token, bool negative, struct value *value, struct buffer *text)
 {
     int64_t integer;
     char *end;
 
-    if (strpbrk(text, "xX"))
+    if (read_short_number(token, negative, value))
+        return true;
+    buffer_printf(text, "%s%.*s", negative ? "-" : "", (int)token.size, token.text);
+    if (text->failed || strpbrk(buffer_text(text), "xX"))
         return false;
-    if (number_parse(text, INT64_MIN, INT64_MAX, &integer)) {
+    if (number_parse(text->data, INT64_MIN, INT64_MAX, &integer)) {
         *value = value_integer(integer);
         return true;
     }
-    *value = value_real(strtod_l(text, &end, text_locale()));
+    *value = value_real(strtod_l(text->data, &end, text_locale()));
     return !*end;
 }
 
 bool token_accept_literal(struct token *token, struct value *value, struct buffer *text)
 {
     struct token at = *token;
+    bool negative = token_is_symbol(at, '-');
 
     buffer_clear(text);
     if (at.kind == TOKEN_STRING) {
@@ -166,10 +201,9 @@ bool token_accept_literal(struct token *token, struct value *value, struct buffe
         unquote(at, text->data);
         *value = value_text(text->data);
     } else {
-        buffer_append_text(text, token_is(at, "-") ? "-" : "");
-        token_accept(&at, "+ -");
-        buffer_append(text, at.text, at.size);
-        if (at.kind != TOKEN_NUMBER || !read_number(buffer_text(text), value) || text->failed)
+        if (negative || token_is_symbol(at, '+'))
+            at = token_after(at);
+        if (at.kind != TOKEN_NUMBER || !read_number(at, negative, value, text))
             return false;
     }
     *token = token_after(at);
@@ -186,9 +220,42 @@ bool token_accept_end(struct token *token)
 int token_unexpected(struct token token, const char *expected, struct error *err)
 {
     if (token.kind == TOKEN_END)
-        return error_set(err, "expected %s, but the statement ends", expected);
-    return error_set(err, "expected %s near \"%.*s\"", expected, (int)MIN(token.size, 40),
-                     token.text);
+        error_set(err, "expected %s, but the statement ends", expected);
+    else if (token.kind == TOKEN_BROKEN)
+        error_set(err, "the quotation %.40s is never closed", token.text);
+    else
+        error_set(err, "expected %s near \"%.*s\"", expected, (int)MIN(token.size, 40), token.text);
+    err->place = token.text;
+    return -1;
+}
+
+int token_expect(struct token *token, const char *wanted, struct error *err)
+{
+    return token_accept(token, wanted) ? 0 : token_unexpected(*token, wanted, err);
+}
+
+int token_expect_name(struct token *token, char name[TABLE_MAX_NAME + 1], struct error *err)
+{
+    return token_accept_name(token, name)
+               ? 0
+               : token_unexpected(*token,
+                                  token->size > TABLE_MAX_NAME ? "a shorter name" : "a name", err);
+}
+
+int token_expect_end(struct token token, struct error *err)
+{
+    return token_accept_end(&token) ? 0 : token_unexpected(token, "the end", err);
+}
+
+int sql_locate(const char *sql, struct error *err)
+{
+    size_t used = strlen(err->message);
+
+    if (err->place)
+        snprintf(err->message + used, sizeof err->message - used, " (at character %zu)",
+                 text_length(sql) - text_length(err->place) + 1);
+    err->place = NULL;
+    return -1;
 }
 
 int sql_split_table_name(const char *full_name, char vdb[TABLE_MAX_NAME + 1],
@@ -198,5 +265,11 @@ int sql_split_table_name(const char *full_name, char vdb[TABLE_MAX_NAME + 1],
 
     if (token_accept_table(&token, vdb, name) && token.kind == TOKEN_END)
         return 0;
-    return error_set(err, "\"%s\" is not the name of a table", full_name);
+
+    const char *dot = strchr(full_name, '.'), *rest = dot ? dot + 1 : full_name;
+    if (!*rest || strlen(rest) > TABLE_MAX_NAME || rest - full_name > TABLE_MAX_NAME + 1)
+        return error_set(err, "\"%s\" is not the name of a table", full_name);
+    *(char *)mempcpy(vdb, full_name, dot ? (size_t)(dot - full_name) : 0) = '\0';
+    memcpy(name, rest, strlen(rest) + 1);
+    return 0;
 }

@@ -32,6 +32,11 @@ static inline struct token token_after(struct token token)
 /* Whether it is one of these keywords or symbols, which are separated by spaces. */
 bool token_is(struct token token, const char *choices);
 
+static inline bool token_is_symbol(struct token token, char symbol)
+{
+    return token.kind == TOKEN_SYMBOL && token.size == 1 && *token.text == symbol;
+}
+
 /* Each of these moves on, and returns true, only if it finds what it looks for. */
 bool token_accept(struct token *token, const char *choices);
 bool token_accept_name(struct token *token, char name[TABLE_MAX_NAME + 1]);
@@ -45,7 +50,13 @@ bool token_accept_end(struct token *token);
 
 /* Reports what was expected instead of `token`. Returns -1. */
 int token_unexpected(struct token token, const char *expected, struct error *err);
+/* These accept, or else report. */
+int token_expect(struct token *token, const char *wanted, struct error *err);
+int token_expect_name(struct token *token, char name[TABLE_MAX_NAME + 1], struct error *err);
+int token_expect_end(struct token token, struct error *err);
+/* Adds to the message where in `sql` the fault is, if that is known. Returns -1. */
+int sql_locate(const char *sql, struct error *err);
 
-/* Reads all of `full_name` as token_accept_table() does. */
+/* Reads all of `full_name` as token_accept_table() does, or else cuts it at its dot. */
 int sql_split_table_name(const char *full_name, char vdb[TABLE_MAX_NAME + 1],
                          char name[TABLE_MAX_NAME + 1], struct error *err);

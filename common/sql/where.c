@@ -29,15 +29,16 @@ static struct condition *parse_operand(struct parser *parser, enum condition_kin
                                        size_t column)
 {
     const struct column *definition = &parser->table->columns.items[column];
+    struct token start = parser->token;
     struct value literal;
 
     if (!token_accept_literal(&parser->token, &literal, &parser->text))
         return fail(parser, "a number or a string", NULL);
-    if (condition_can_compare(definition, literal) &&
-        (kind != CONDITION_LIKE || literal.type == VALUE_TEXT))
-        return condition_test(kind, parser->table, column, literal);
-    error_set(parser->err, "column %s holds %s, and cannot be compared so with %s",
-              definition->name, value_type_name(definition->type), value_type_name(literal.type));
+    if (condition_can_compare(kind, definition, &literal))
+        return condition_test(kind, column, literal);
+    error_set(parser->err, "column %s is of type %s, and cannot be compared so with %.*s",
+              definition->name, sql_type_name(definition->sql_type), (int)start.size, start.text);
+    parser->err->place = start.text;
     return NULL;
 }
 
@@ -87,8 +88,7 @@ static struct condition *parse_test(struct parser *parser, size_t column)
     struct condition *test;
 
     if (is)
-        test = expect(parser, "NULL",
-                      condition_test(CONDITION_IS_NULL, parser->table, column, value_null()));
+        test = expect(parser, "NULL", condition_test(CONDITION_IS_NULL, column, value_null()));
     else if (token_accept(token, "IN"))
         test = parse_in(parser, column);
     else if (token_accept(token, "BETWEEN"))
@@ -108,11 +108,8 @@ static struct condition *parse_column_test(struct parser *parser)
     if (!token_accept_name(&parser->token, name))
         return fail(parser, "a column's name", NULL);
 
-    int column = table_find_column(parser->table, name);
-    if (column >= 0)
-        return parse_test(parser, (size_t)column);
-    error_set(parser->err, "no such column: %s", name);
-    return NULL;
+    int column = table_need_column(parser->table, name, parser->err);
+    return column < 0 ? NULL : parse_test(parser, (size_t)column);
 }
 
 static struct condition *parse_one(struct parser *parser)

@@ -25,7 +25,7 @@ int batch_load(struct batch *batch, struct frame *frame, const struct table *tab
     for (size_t i = 0; i < count; i++) {
         const struct column *wanted = table ? &table->columns.items[i] : NULL;
         const struct frame_column *source =
-            wanted ? match_column(frame, i, wanted->name) : &frame->columns[i];
+            wanted ? match_column(frame, i, column_stored_name(wanted)) : &frame->columns[i];
 
         if (wanted && frame_column_has_values(source) && source->type != wanted->type)
             return error_set(err, "column %s holds %s, not %s", wanted->name,

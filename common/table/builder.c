@@ -20,7 +20,7 @@ int builder_add_table(struct builder *builder, const struct table *table, bool m
         const struct column *column = &table->columns.items[i];
 
         if ((metadata || !column->metadata) &&
-            builder_add_column(builder, column->name, column->type, err) < 0)
+            builder_add_column(builder, column_stored_name(column), column->type, err) < 0)
             return -1;
     }
     return 0;
@@ -158,6 +158,19 @@ static void encode(struct builder *builder, struct builder_column *column)
     };
 
     encode_column(&builder->encoder, &builder->out, &raw);
+}
+
+void builder_truncate(struct builder *builder, size_t rows)
+{
+    for (size_t i = 0; i < builder->columns.count; i++) {
+        struct builder_column *column = &builder->columns.items[i];
+
+        for (size_t row = rows; row < builder->rows; row++) {
+            column->word_count -= column->present[row];
+            column->present[row] = 0;
+        }
+    }
+    builder->rows = rows;
 }
 
 void builder_discard(struct builder *builder)

@@ -41,7 +41,7 @@ struct builder {
 /* Start with a zeroed builder, and add the columns before any row. */
 int builder_add_column(struct builder *builder, const char *name, enum value_type type,
                        struct error *err);
-/* Adds the columns of `table`, with or without its metadata. */
+/* Adds the columns of `table` under their stored names, with or without its metadata. */
 int builder_add_table(struct builder *builder, const struct table *table, bool metadata,
                       struct error *err);
 void builder_free(struct builder *builder);
@@ -57,6 +57,8 @@ static inline bool builder_full(const struct builder *builder)
 struct frame *builder_finish(struct builder *builder, struct frame_label label,
                              enum compression compression, struct error *err);
 void builder_discard(struct builder *builder);
+/* Keeps only the first rows. No column may go in runs or by pattern. */
+void builder_truncate(struct builder *builder, size_t rows);
 
 /* Makes room for `rows` in all. */
 int builder_reserve(struct builder *builder, size_t rows, struct error *err);

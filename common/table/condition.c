@@ -1,16 +1,26 @@
 #include "common/table/condition.h"
 
 #include "common/table/like.h"
+#include "common/table/timestamp.h"
 #include "common/table/vectorized.h"
 
 /* Integers up to this size are exact as reals. */
 #define EXACT_REAL (INT64_C(1) << 53)
 
-bool condition_can_compare(const struct column *column, struct value literal)
+bool condition_can_compare(enum condition_kind kind, const struct column *column,
+                           struct value *literal)
 {
-    if (column->type == VALUE_REAL && literal.type == VALUE_INTEGER)
-        return literal.integer >= -EXACT_REAL && literal.integer <= EXACT_REAL;
-    return column->type == literal.type;
+    int64_t microseconds;
+
+    if (kind == CONDITION_LIKE)
+        return column->type == VALUE_TEXT && literal->type == VALUE_TEXT;
+    if (column->type == VALUE_REAL && literal->type == VALUE_INTEGER &&
+        literal->integer >= -EXACT_REAL && literal->integer <= EXACT_REAL)
+        *literal = value_real((double)literal->integer);
+    else if (column->type == VALUE_TIMESTAMP && literal->type == VALUE_TEXT &&
+             timestamp_parse(literal->text, &microseconds))
+        *literal = value_timestamp(microseconds);
+    return column->type == literal->type;
 }
 
 static struct condition *create(enum condition_kind kind, size_t text_size)
@@ -22,8 +32,7 @@ static struct condition *create(enum condition_kind kind, size_t text_size)
     return condition;
 }
 
-struct condition *condition_test(enum condition_kind kind, const struct table *table, size_t column,
-                                 struct value literal)
+struct condition *condition_test(enum condition_kind kind, size_t column, struct value literal)
 {
     size_t text_size = literal.type == VALUE_TEXT ? strlen(literal.text) + 1 : 0;
     struct condition *test = create(kind, text_size);
@@ -32,8 +41,6 @@ struct condition *condition_test(enum condition_kind kind, const struct table *t
         return NULL;
     if (text_size)
         literal.text = memcpy(test + 1, literal.text, text_size);
-    else if (literal.type == VALUE_INTEGER && table->columns.items[column].type == VALUE_REAL)
-        literal = value_real((double)literal.integer);
     test->column = column;
     test->literal = literal;
     return test;
@@ -44,10 +51,15 @@ static struct condition *wrap(enum condition_kind kind, struct condition *operan
     struct condition *wrapper = operand ? create(kind, 0) : NULL;
 
     if (wrapper)
-        wrapper->operands = operand;
+        wrapper->operands = wrapper->last = operand;
     else
         condition_free(operand);
     return wrapper;
+}
+
+struct condition *condition_never(void)
+{
+    return create(CONDITION_OR, 0);
 }
 
 struct condition *condition_not(struct condition *operand)
@@ -66,8 +78,8 @@ struct condition *condition_join(enum condition_kind kind, struct condition *lef
         condition_free(right);
         return NULL;
     }
-    right->next = left->operands;
-    left->operands = right;
+    *(left->last ? &left->last->next : &left->operands) = right;
+    left->last = right;
     return left;
 }
 
@@ -240,6 +252,13 @@ static int inquire(const struct condition *condition, struct inquiry inquiry)
     return inquire_range(condition->column, range_of(condition), inquiry);
 }
 
+enum verdict verdict_of(const uint8_t *chosen, size_t rows)
+{
+    if (!memchr(chosen, 1, rows))
+        return VERDICT_NO_ROW;
+    return memchr(chosen, 0, rows) ? VERDICT_SOME_ROWS : VERDICT_ALL_ROWS;
+}
+
 int condition_apply(const struct condition *condition, struct batch *batch, uint8_t *chosen,
                     struct error *err)
 {
@@ -249,11 +268,7 @@ int condition_apply(const struct condition *condition, struct batch *batch, uint
         return VERDICT_ALL_ROWS;
 
     int verdict = inquire(condition, (struct inquiry){batch, true, chosen, err});
-    if (verdict != VERDICT_SOME_ROWS)
-        return verdict;
-    if (!memchr(chosen, 1, batch->rows))
-        return VERDICT_NO_ROW;
-    return memchr(chosen, 0, batch->rows) ? VERDICT_SOME_ROWS : VERDICT_ALL_ROWS;
+    return verdict == VERDICT_SOME_ROWS ? (int)verdict_of(chosen, batch->rows) : verdict;
 }
 
 static bool literals_differ(struct value a, struct value b)
@@ -263,18 +278,56 @@ static bool literals_differ(struct value a, struct value b)
     return a.type == VALUE_REAL ? a.real != b.real : a.integer != b.integer;
 }
 
-bool condition_excludes(const struct condition *a, const struct condition *b)
+struct value condition_demands(const struct condition *condition, size_t column)
 {
-    if (!a || !b)
-        return false;
-    if (b->kind == CONDITION_AND && a->kind != CONDITION_AND)
-        return condition_excludes(b, a);
-    if (a->kind == CONDITION_AND) {
-        for (const struct condition *operand = a->operands; operand; operand = operand->next)
-            if (condition_excludes(operand, b))
-                return true;
-        return false;
+    struct value value = value_null();
+
+    if (condition && condition->kind == CONDITION_EQUAL && condition->column == column)
+        return condition->literal;
+    if (condition && condition->kind == CONDITION_AND)
+        for (const struct condition *operand = condition->operands; operand && !value.type;
+             operand = operand->next)
+            value = condition_demands(operand, column);
+    return value;
+}
+
+struct condition *condition_of_demands(const struct condition *condition, size_t column_count)
+{
+    struct condition *all = NULL;
+
+    for (size_t column = 0; column < column_count; column++) {
+        struct value value = condition_demands(condition, column);
+        struct condition *test = value.type ? condition_test(CONDITION_EQUAL, column, value) : NULL;
+
+        if (test)
+            all = all ? condition_join(CONDITION_AND, all, test) : test;
     }
-    return a->kind == CONDITION_EQUAL && b->kind == CONDITION_EQUAL && a->column == b->column &&
-           literals_differ(a->literal, b->literal);
+    return all;
+}
+
+bool condition_excludes(const struct condition *a, const struct table *a_table,
+                        const struct condition *b, const struct table *b_table)
+{
+    for (size_t i = 0; a && b && i < a_table->columns.count; i++) {
+        const struct column *column = &a_table->columns.items[i];
+        struct value one = condition_demands(a, i);
+        int twin = one.type ? table_find_column(b_table, column->name) : -1;
+
+        if (twin < 0 || strcmp(b_table->columns.items[twin].alias, column->alias) != 0)
+            continue;
+
+        struct value other = condition_demands(b, (size_t)twin);
+        if (other.type && literals_differ(one, other))
+            return true;
+    }
+    return false;
+}
+
+bool condition_uses(const struct condition *condition, size_t column)
+{
+    for (const struct condition *operand = condition ? condition->operands : NULL; operand;
+         operand = operand->next)
+        if (condition_uses(operand, column))
+            return true;
+    return condition && condition->kind > CONDITION_NOT && condition->column == column;
 }

@@ -59,20 +59,46 @@ static int add_row(struct latest *latest, const struct batch *batch, size_t row,
     return 0;
 }
 
+int latest_decode(const struct latest *latest, struct frame *frame, struct batch *batch,
+                  struct error *err)
+{
+    return batch_load(batch, frame, latest->table, err) < 0 ? -1 : batch_decode_all(batch, err);
+}
+
+int latest_add_batch(struct latest *latest, const struct batch *batch, struct error *err)
+{
+    struct buffer key = {0};
+    int timestamp = metadata_index(latest, METADATA_TIMESTAMP), status = 0;
+
+    for (size_t row = 0; status == 0 && row < batch->rows; row++)
+        if (add_row(latest, batch, row, timestamp, &key) < 0)
+            status = error_no_memory(err);
+    buffer_free(&key);
+    return status;
+}
+
 int latest_add(struct latest *latest, struct frame *frame, struct error *err)
 {
     struct batch batch = {0};
-    struct buffer key = {0};
-    int timestamp = metadata_index(latest, METADATA_TIMESTAMP);
-    int status = batch_load(&batch, frame, latest->table, err);
+    int status =
+        latest_decode(latest, frame, &batch, err) < 0 ? -1 : latest_add_batch(latest, &batch, err);
 
-    if (status == 0)
-        status = batch_decode_all(&batch, err);
-    for (size_t row = 0; status == 0 && row < batch.rows; row++)
-        if (add_row(latest, &batch, row, timestamp, &key) < 0)
-            status = error_no_memory(err);
-    buffer_free(&key);
     batch_free(&batch);
+    return status;
+}
+
+int latest_change_table(struct latest *latest, const struct table *table, struct error *err)
+{
+    struct latest changed = {.table = table};
+    frame_list frames = {0};
+    int status = latest_to_frames(latest, &frames, err);
+
+    for (size_t i = 0; status == 0 && i < frames.count; i++)
+        status = latest_add(&changed, frames.items[i], err);
+    frame_list_free(&frames);
+    latest_free(status < 0 ? &changed : latest);
+    if (status == 0)
+        *latest = changed;
     return status;
 }
 

@@ -18,6 +18,12 @@ struct latest_row {
 /* A row replaces the one with its key unless its RgmaTimestamp is older. Where the table has no
  * metadata, the later arrival wins. */
 int latest_add(struct latest *latest, struct frame *frame, struct error *err);
+/* The same in two steps, of which the second fails only for a lack of memory. */
+int latest_decode(const struct latest *latest, struct frame *frame, struct batch *batch,
+                  struct error *err);
+int latest_add_batch(struct latest *latest, const struct batch *batch, struct error *err);
+/* Gives the rows the columns of another version of the table, or else changes nothing. */
+int latest_change_table(struct latest *latest, const struct table *table, struct error *err);
 /* Forgets the rows whose timestamp in this column is before `limit`, in microseconds. */
 void latest_forget(struct latest *latest, enum metadata column, int64_t limit);
 int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err);

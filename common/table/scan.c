@@ -16,7 +16,6 @@ void scan_free(struct scan *scan)
     builder_free(&scan->builder);
     batch_free(&scan->batch);
     free(scan->chosen.items);
-    free(scan->codes.items);
     *scan = (struct scan){0};
 }
 
@@ -58,52 +57,50 @@ static struct frame *project(struct scan *scan, struct frame *frame, struct erro
 }
 
 /* Gives the words new codes, so that the result's dictionary holds no text of other rows. */
-static int recode(struct scan *scan, size_t output, const struct vector *vector, struct error *err)
+static int recode(struct builder *builder, size_t output, const struct vector *vector,
+                  struct error *err)
 {
-    struct builder_column *column = &scan->builder.columns.items[output];
+    struct builder_column *column = &builder->columns.items[output];
+    int64_t *codes = malloc(vector->texts.count * sizeof *codes);
+    int status = codes ? 0 : error_no_memory(err);
 
-    if (!ARRAY_RESERVE(scan->codes, vector->texts.count))
-        return error_no_memory(err);
-    memset(scan->codes.items, -1, vector->texts.count * sizeof *scan->codes.items);
-    for (size_t i = 0; i < column->word_count; i++) {
-        int64_t *code = &scan->codes.items[column->words[i]];
+    if (codes)
+        memset(codes, -1, vector->texts.count * sizeof *codes);
+    for (size_t i = 0; status == 0 && i < column->word_count; i++) {
+        int64_t *code = &codes[column->words[i]];
 
-        if (*code < 0)
-            *code =
-                builder_code(&scan->builder, output, vector->texts.items[column->words[i]], err);
-        if (*code < 0)
-            return -1;
+        if (*code < 0 &&
+            (*code = builder_code(builder, output, vector->texts.items[column->words[i]], err)) < 0)
+            status = -1;
         column->words[i] = *code;
     }
-    return 0;
+    free(codes);
+    return status;
 }
 
-static int gather_column(struct scan *scan, size_t output, struct error *err)
+int scan_gather(struct builder *builder, size_t output, struct batch *batch, size_t input,
+                const uint8_t *chosen, struct error *err)
 {
-    const struct vector *vector = batch_column(&scan->batch, scan->outputs.items[output], err);
-    struct builder_column *column = &scan->builder.columns.items[output];
+    const struct vector *vector = batch_column(batch, input, err);
     size_t kept = 0;
 
-    if (!vector)
+    if (!vector || builder_reserve(builder, batch->rows, err) < 0)
         return -1;
-    for (size_t row = 0; row < scan->batch.rows; row++) {
-        if (!scan->chosen.items[row])
-            continue;
-        if (vector->present[row])
-            builder_put(column, kept, vector->words[row]);
-        kept++;
-    }
-    scan->builder.rows = kept;
-    return vector->type == VALUE_TEXT ? recode(scan, output, vector, err) : 0;
+    for (size_t row = 0; row < batch->rows; kept += chosen[row++])
+        if (chosen[row] && vector->present[row])
+            builder_put(&builder->columns.items[output], kept, vector->words[row]);
+    builder->rows = kept;
+    return vector->type == VALUE_TEXT ? recode(builder, output, vector, err) : 0;
 }
 
 static struct frame *gather(struct scan *scan, struct error *err)
 {
     struct frame_label label = {.table = scan->batch.frame->label.table};
-    int status = builder_reserve(&scan->builder, scan->batch.rows, err);
+    int status = 0;
 
     for (size_t i = 0; status == 0 && i < scan->outputs.count; i++)
-        status = gather_column(scan, i, err);
+        status = scan_gather(&scan->builder, i, &scan->batch, scan->outputs.items[i],
+                             scan->chosen.items, err);
     if (status == 0)
         return builder_finish(&scan->builder, label, COMPRESSION_FAST, err);
     builder_discard(&scan->builder);

@@ -12,7 +12,6 @@ struct scan {
     struct builder builder;
     struct batch batch;
     ARRAY(uint8_t) chosen;
-    ARRAY(int64_t) codes;
 };
 
 int scan_add_output(struct scan *scan, size_t column, const char *name, struct error *err);
@@ -25,3 +24,7 @@ int scan_choose(struct scan *scan, struct frame *frame, struct error *err);
 /* Appends the chosen rows and columns of `frame`, if there are any, to `out`. When all rows are
  * chosen nothing is decoded, and they keep their identity. */
 int scan_frame(struct scan *scan, struct frame *frame, frame_list *out, struct error *err);
+
+/* Fills one column of a builder with the chosen rows of one column of a batch. */
+int scan_gather(struct builder *builder, size_t output, struct batch *batch, size_t input,
+                const uint8_t *chosen, struct error *err);

@@ -3,10 +3,10 @@
 #include <strings.h>
 
 static const struct column metadata_columns[METADATA_COUNT] = {
-    {"RgmaTimestamp", VALUE_TIMESTAMP, .not_null = true, .metadata = true},
-    {"RgmaLRT", VALUE_TIMESTAMP, .not_null = true, .metadata = true},
-    {"RgmaOriginalServer", VALUE_TEXT, 255, .not_null = true, .metadata = true},
-    {"RgmaOriginalClient", VALUE_TEXT, 255, .not_null = true, .metadata = true},
+    {"RgmaTimestamp", VALUE_TIMESTAMP, SQL_TIMESTAMP, .not_null = true, .metadata = true},
+    {"RgmaLRT", VALUE_TIMESTAMP, SQL_TIMESTAMP, .not_null = true, .metadata = true},
+    {"RgmaOriginalServer", VALUE_TEXT, SQL_VARCHAR, 255, .not_null = true, .metadata = true},
+    {"RgmaOriginalClient", VALUE_TEXT, SQL_VARCHAR, 255, .not_null = true, .metadata = true},
 };
 
 const struct column *table_metadata_column(enum metadata which)
@@ -39,28 +39,32 @@ int table_find_column(const struct table *table, const char *name)
     return -1;
 }
 
+int table_need_column(const struct table *table, const char *name, struct error *err)
+{
+    int index = table_find_column(table, name);
+
+    return index < 0 ? error_set(err, "no such column: %s", name) : index;
+}
+
+int table_check_given(const struct table *table, size_t column, bool *given, struct error *err)
+{
+    const char *name = table->columns.items[column].name;
+
+    if (table->columns.items[column].metadata &&
+        column != table_metadata_index(table, METADATA_TIMESTAMP))
+        return error_set(err, "column %s is the server's to fill in", name);
+    if (given[column])
+        return error_set(err, "column %s is given twice", name);
+    given[column] = true;
+    return 0;
+}
+
 bool table_has_key(const struct table *table)
 {
     for (size_t i = 0; i < table->columns.count; i++)
         if (table->columns.items[i].key)
             return true;
     return false;
-}
-
-static bool column_equal(const struct column *a, const struct column *b)
-{
-    return !strcasecmp(a->name, b->name) && a->type == b->type && a->max_length == b->max_length &&
-           a->narrow == b->narrow && a->not_null == b->not_null && a->key == b->key;
-}
-
-bool table_equal(const struct table *a, const struct table *b)
-{
-    if (strcasecmp(a->name, b->name) != 0 || a->columns.count != b->columns.count)
-        return false;
-    for (size_t i = 0; i < a->columns.count; i++)
-        if (!column_equal(&a->columns.items[i], &b->columns.items[i]))
-            return false;
-    return true;
 }
 
 void table_free(struct table *table)

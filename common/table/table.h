@@ -3,9 +3,8 @@
 
 #include "common/base/array.h"
 #include "common/base/error.h"
-#include "common/table/value.h"
+#include "common/table/column.h"
 
-#define TABLE_MAX_NAME 128
 #define TABLE_MAX_COLUMNS 1000
 /* Room for "vdb.table". */
 #define TABLE_FULL_NAME_SIZE (2 * TABLE_MAX_NAME + 2)
@@ -19,15 +18,6 @@ enum metadata {
     METADATA_COUNT,
 };
 
-struct column {
-    char name[TABLE_MAX_NAME + 1];
-    enum value_type type;
-    int max_length; /* of text, in characters; 0 for any */
-    bool narrow;    /* an integer of 32 bits */
-    bool not_null, key;
-    bool metadata; /* left out of `*` */
-};
-
 struct table {
     char name[TABLE_MAX_NAME + 1];
     char full_name[TABLE_FULL_NAME_SIZE]; /* "vdb.table", once it is in a schema */
@@ -38,12 +28,21 @@ int table_add_column(struct table *table, const struct column *column, struct er
 int table_add_metadata(struct table *table, struct error *err);
 /* Names match in any letter case. Returns the column's index, or -1. */
 int table_find_column(const struct table *table, const char *name);
+/* The same, where a missing column is an error. */
+int table_need_column(const struct table *table, const char *name, struct error *err);
+/* Refuses a column that a publisher may not give, or that `given` marks already; and marks it. */
+int table_check_given(const struct table *table, size_t column, bool *given, struct error *err);
 bool table_has_key(const struct table *table);
-bool table_equal(const struct table *a, const struct table *b);
 /* Releases the columns, and leaves an empty table. */
 void table_free(struct table *table);
 
 const struct column *table_metadata_column(enum metadata which);
+
+/* The table must have its metadata. */
+static inline size_t table_metadata_index(const struct table *table, enum metadata which)
+{
+    return table->columns.count - METADATA_COUNT + which;
+}
 
 /* Compares "vdb.table" names in any letter case. A bare name is in the VDB "default". */
 bool table_names_equal(const char *a, const char *b);

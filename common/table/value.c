@@ -1,11 +1,11 @@
 #include "common/table/value.h"
 
 #include "common/base/text.h"
+#include "common/table/timestamp.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 const char *value_type_name(enum value_type type)
 {
@@ -48,19 +48,6 @@ static const char *spell_real(double real, char *scratch)
     return scratch;
 }
 
-static const char *spell_timestamp(int64_t microseconds, char *scratch)
-{
-    int fraction = (int)(microseconds % 1000000);
-    time_t seconds = microseconds / 1000000 - (fraction < 0);
-    struct tm parts;
-    size_t size = strftime(scratch, VALUE_SPELLING_SIZE, "%F %T", gmtime_r(&seconds, &parts));
-
-    if (fraction)
-        snprintf(scratch + size, VALUE_SPELLING_SIZE - size, ".%06d",
-                 (fraction + 1000000) % 1000000);
-    return scratch;
-}
-
 const char *value_spell(struct value value, char scratch[VALUE_SPELLING_SIZE])
 {
     switch (value.type) {
@@ -71,7 +58,7 @@ const char *value_spell(struct value value, char scratch[VALUE_SPELLING_SIZE])
     case VALUE_TEXT:
         return value.text;
     case VALUE_TIMESTAMP:
-        return spell_timestamp(value.integer, scratch);
+        return timestamp_spell(value.integer, scratch);
     default:
         return NULL;
     }

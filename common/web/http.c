@@ -1,16 +1,15 @@
 #include "common/web/http.h"
 
 #include "common/base/array.h"
-#include "common/base/socket.h"
 #include "common/base/text.h"
+#include "common/web/https.h"
 
-#include <microhttpd.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 /* An idle connection holds a thread and its pool; clients simply connect again. */
-enum { IDLE_SECONDS = 60, MAX_CONNECTIONS = 4096, POOL_SLACK = 64 << 10 };
+enum { IDLE_SECONDS = 20, MAX_CONNECTIONS = 4096 };
 
 struct http_server {
     struct MHD_Daemon *daemon;
@@ -26,17 +25,36 @@ struct http_request {
     const char *path;
     struct buffer body, form;
     ARRAY(struct parameter) parameters;
-    bool too_large;
+    ARRAY(const char *) values; /* has room for all the parameters */
+    bool too_large, has_zero_byte;
 };
 
-static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
-                                     const char *value)
+static void add_parameter(struct http_request *request, const char *name, const char *value)
 {
-    struct http_request *request = context;
-
-    (void)kind;
-    if (!ARRAY_PUSH(request->parameters, (struct parameter){name, value ? value : ""}))
+    if (!ARRAY_PUSH(request->parameters, (struct parameter){name, value ? value : ""}) ||
+        !ARRAY_RESERVE(request->values, request->parameters.count))
         request->body.failed = true;
+}
+
+/* False if it hides a zero byte, at which the text would be cut without a word. */
+static bool unescape(char *text)
+{
+    for (char *plus = text; (plus = strchr(plus, '+'));)
+        *plus = ' ';
+    if (!strchr(text, '%'))
+        return true;
+
+    size_t size = MHD_http_unescape(text);
+    return strlen(text) == size;
+}
+
+static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name,
+                                    size_t name_size, const char *value, size_t value_size)
+{
+    ((struct http_request *)context)->has_zero_byte |=
+        strlen(name) != name_size || (value && strlen(value) != value_size);
+    (void)kind;
+    add_parameter(context, name, value);
     return MHD_YES;
 }
 
@@ -47,25 +65,21 @@ static void read_form(struct http_request *request)
     request->body = (struct buffer){.failed = !buffer_reserve(&request->form, 1)};
     if (request->body.failed)
         return;
+    request->has_zero_byte |= strlen(buffer_text(&request->form)) != request->form.size;
     for (char *rest = (char *)buffer_text(&request->form), *value; (value = strsep(&rest, "&"));) {
-        for (char *plus = value; (plus = strchr(plus, '+'));)
-            *plus = ' ';
-
         char *name = strsep(&value, "=");
-        MHD_http_unescape(name);
-        if (value)
-            MHD_http_unescape(value);
-        add_parameter(request, MHD_POSTDATA_KIND, name, value);
+
+        request->has_zero_byte |= !unescape(name) || (value && !unescape(value));
+        add_parameter(request, name, value);
     }
 }
 
 static void read_parameters(struct http_request *request)
 {
     static const char form[] = MHD_HTTP_POST_ENCODING_FORM_URLENCODED;
-    const char *type = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND,
-                                                   MHD_HTTP_HEADER_CONTENT_TYPE);
+    const char *type = http_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
 
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, request);
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, request);
     if (type && !strncasecmp(type, form, sizeof form - 1))
         read_form(request);
 }
@@ -111,6 +125,11 @@ static enum MHD_Result answer(struct http_server *server, struct http_request *r
     return result;
 }
 
+static void **state_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
 static bool announces_too_much(struct http_server *server, struct MHD_Connection *connection)
 {
     const char *length =
@@ -128,7 +147,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 
     (void)method, (void)version;
     if (!request) {
-        if (!(*state = request = malloc(sizeof *request)))
+        if (!state_of(connection) || !(*state = request = malloc(sizeof *request)))
             return MHD_NO;
         *request = (struct http_request){.connection = connection, .path = path};
         request->too_large = announces_too_much(server, connection);
@@ -154,8 +173,49 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     buffer_free(&request->body);
     buffer_free(&request->form);
     free(request->parameters.items);
+    free(request->values.items);
     free(request);
     *state = NULL;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
+                          enum MHD_ConnectionNotificationCode what)
+{
+    const struct http_options *options = &((struct http_server *)context)->options;
+    void **state = *slot;
+
+    if (what == MHD_CONNECTION_NOTIFY_STARTED) {
+        *slot = calloc(1, sizeof *state);
+        if (options->certificate_pem)
+            https_prepare(connection, options->admits_tls10);
+        return;
+    }
+    if (state && *state)
+        options->free_state(*state);
+    free(state);
+}
+
+/* The pool holds the head, and a record for each parameter in it. */
+static struct MHD_Daemon *start_daemon(struct http_server *server, int listener)
+{
+    const struct http_options *options = &server->options;
+    bool tls = options->certificate_pem;
+    struct MHD_OptionItem items[] = {
+        {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)(options->max_head * 3 / 2), NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)options->certificate_pem},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->key_pem},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, HTTPS_PRIORITIES},
+        {MHD_OPTION_END, 0, NULL},
+    };
+
+    return MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
+                                MHD_USE_ITC | (tls ? MHD_USE_TLS : 0),
+                            0, NULL, NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED,
+                            on_completed, NULL, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+                            MHD_OPTION_ARRAY, items, MHD_OPTION_END);
 }
 
 struct http_server *http_start(int listener, struct http_options options, struct error *err)
@@ -168,12 +228,7 @@ struct http_server *http_start(int listener, struct http_options options, struct
         return NULL;
     }
     server->options = options;
-    server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        on_request, server, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED,
-        on_completed, NULL, MHD_OPTION_CONNECTION_MEMORY_LIMIT, options.max_head + POOL_SLACK,
-        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-        MHD_OPTION_END);
+    server->daemon = start_daemon(server, listener);
     if (server->daemon)
         return server;
     error_system(err, "cannot start the HTTP server");
@@ -193,12 +248,33 @@ const char *http_path(const struct http_request *request)
     return request->path;
 }
 
-const char *http_parameter(const struct http_request *request, const char *name, size_t index)
+const char *http_parameter(const struct http_request *request, const char *name)
 {
     for (size_t i = 0; i < request->parameters.count; i++)
-        if (!strcmp(request->parameters.items[i].name, name) && !index--)
+        if (!strcmp(request->parameters.items[i].name, name))
             return request->parameters.items[i].value;
     return NULL;
+}
+
+size_t http_parameters(struct http_request *request, const char *name, const char *const **values)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < request->parameters.count; i++)
+        if (!strcmp(request->parameters.items[i].name, name))
+            request->values.items[count++] = request->parameters.items[i].value;
+    *values = request->values.items;
+    return count;
+}
+
+bool http_has_zero_byte(const struct http_request *request)
+{
+    return request->has_zero_byte;
+}
+
+const char *http_header(const struct http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
 const struct buffer *http_body(const struct http_request *request)
@@ -206,12 +282,21 @@ const struct buffer *http_body(const struct http_request *request)
     return &request->body;
 }
 
-uid_t http_peer_user(const struct http_request *request)
+int http_socket(const struct http_request *request)
 {
-    int fd =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
 
-    return socket_peer(fd).uid;
+void **http_connection_state(const struct http_request *request)
+{
+    return state_of(request->connection);
+}
+
+void http_visit_certificates(const struct http_request *request, http_certificate_visitor *visit,
+                             void *context)
+{
+    https_visit_certificates(request->connection, visit, context);
 }
 
 void http_add_header(struct http_reply *reply, const char *name, const char *value)

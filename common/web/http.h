@@ -3,8 +3,6 @@
 
 #include "common/base/buffer.h"
 
-#include <sys/types.h>
-
 struct http_server;
 struct http_request;
 
@@ -23,6 +21,9 @@ struct http_options {
     size_t max_body;
     http_handler *handler;
     void *context;
+    const char *certificate_pem, *key_pem; /* for HTTPS; borrowed */
+    bool admits_tls10;
+    void (*free_state)(void *state); /* of a connection that closes */
 };
 
 /* Takes over `listener`. */
@@ -31,12 +32,24 @@ struct http_server *http_start(int listener, struct http_options options, struct
 void http_stop(struct http_server *server);
 
 const char *http_path(const struct http_request *request);
-/* The value of the parameter's `index`th occurrence in the query string or form, or NULL. */
-const char *http_parameter(const struct http_request *request, const char *name, size_t index);
+/* Its first value in the query string or form, or NULL. */
+const char *http_parameter(const struct http_request *request, const char *name);
+/* All its values, in order. They last until the next call of this function. */
+size_t http_parameters(struct http_request *request, const char *name, const char *const **values);
+/* In a parameter, which is then cut short. */
+bool http_has_zero_byte(const struct http_request *request);
+const char *http_header(const struct http_request *request, const char *name); /* or NULL */
 /* Empty if the body was a form. */
 const struct buffer *http_body(const struct http_request *request);
-/* The user at the other end of a Unix socket; -1 for any other connection. */
-uid_t http_peer_user(const struct http_request *request);
+int http_socket(const struct http_request *request);
+/* What the handler keeps from one request of a connection to the next; NULL at first. */
+void **http_connection_state(const struct http_request *request);
+
+/* Visits what the client presented, in DER form and its own first. Nothing has been verified, but
+ * for its having the first one's key. */
+typedef void http_certificate_visitor(void *context, const unsigned char *bytes, size_t size);
+void http_visit_certificates(const struct http_request *request, http_certificate_visitor *visit,
+                             void *context);
 
 /* Whatever a header cannot carry is replaced by a printable escape. */
 void http_add_header(struct http_reply *reply, const char *name, const char *value);

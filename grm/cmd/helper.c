@@ -57,27 +57,17 @@ static int start(struct helper *helper, char **argv, int listener, struct error 
     return status;
 }
 
-/* The socket's file is removed at once, so that no kill can leave it behind. It can still be
- * reached through a descriptor of ours in /proc, and by this user alone. */
-static int listen_namelessly(char *url, size_t url_size, struct error *err)
+/* An abstract socket has no file that a kill could leave behind. Both its ends check each other's
+ * user. */
+static int listen_namelessly(struct helper *helper, const char *scheme, int type, struct error *err)
 {
-    char token[RANDOM_TOKEN_SIZE], name[100], self[32] = "";
-    int folder = open(file_temporary_folder(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    char token[RANDOM_TOKEN_SIZE];
 
     random_token(token);
-    snprintf(name, sizeof name, "/proc/self/fd/%d/.grm-%s", folder, token);
+    snprintf(helper->address, sizeof helper->address, "%s@grm-%s", scheme, token);
 
-    int listener = folder < 0 ? -1 : socket_listen(name, SOCK_STREAM);
-    int handle = listener < 0 ? -1 : open(name, O_PATH | O_CLOEXEC);
-    if (handle < 0 || readlink("/proc/self", self, sizeof self - 1) < 0) {
-        error_system(err, "cannot make a socket in %s", file_temporary_folder());
-        file_close(listener);
-        listener = -1;
-    }
-    unlink(name);
-    file_close(folder);
-    snprintf(url, url_size, "unix:/proc/%s/fd/%d", self, handle);
-    return listener;
+    int listener = socket_listen(helper->address + strlen(scheme), type);
+    return listener < 0 ? error_system(err, "cannot make a socket") : listener;
 }
 
 /* It keeps the newest 64 MB of events for history queries, nearly all of that on disk, so that a
@@ -86,7 +76,7 @@ int helper_start_server(struct helper *server, struct error *err)
 {
     char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory",
                     "2",         NULL};
-    int listener = listen_namelessly(server->address, sizeof server->address, err);
+    int listener = listen_namelessly(server, "unix:", SOCK_STREAM, err);
 
     return listener < 0 ? -1 : start(server, argv, listener, err);
 }
@@ -95,14 +85,9 @@ int helper_start_monitor(struct helper *monitor, const char *url, const char *jo
                          struct error *err)
 {
     char *argv[] = {"libexec/grm-monitor", (char *)url, (char *)job, NULL};
-    char token[RANDOM_TOKEN_SIZE];
+    int listener = listen_namelessly(monitor, "", SOCK_SEQPACKET, err);
 
-    random_token(token);
-    snprintf(monitor->address, sizeof monitor->address, "@grm-%s", token);
-
-    int listener = socket_listen(monitor->address, SOCK_SEQPACKET);
-    return listener < 0 ? error_system(err, "cannot make the monitor's socket")
-                        : start(monitor, argv, listener, err);
+    return listener < 0 ? -1 : start(monitor, argv, listener, err);
 }
 
 void helper_stop(struct helper *helper, const char *role)

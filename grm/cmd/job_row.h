@@ -4,7 +4,7 @@
 #include "grm/tables/job.h"
 
 struct job_row {
-    struct publisher *publisher;
+    struct publisher publisher;
     struct outlet *outlet;
     struct buffer command;
     char host[256];

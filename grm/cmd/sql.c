@@ -48,7 +48,7 @@ static int print_following(struct trace_catalog *catalog, const char *sql, struc
     struct trace *trace = catalog->trace;
     struct filter *filter = filter_open(sql, &catalog->catalog, err);
     struct cursor *cursor = filter ? trace_follow(trace, filter_table(filter), err) : NULL;
-    int status = cursor ? print(printer, filter_heading(filter, err), err) : -1;
+    int status = cursor ? print(printer, query_heading(filter_query(filter), err), err) : -1;
 
     while (status == 0 && (status = print_available(cursor, filter, printer, err)) == 0 &&
            !trace->finished)

@@ -13,7 +13,8 @@ int main_monitor_open(struct main_monitor *monitor, const char *url, const char 
 {
     struct buffer texts[PUBLISHED_TABLE_COUNT] = {0};
     const char *selects[PUBLISHED_TABLE_COUNT];
-    struct subscriber_query query = {QUERY_CONTINUOUS, selects, PUBLISHED_TABLE_COUNT, 0, 0};
+    struct subscriber_query query = {QUERY_CONTINUOUS, selects, PUBLISHED_TABLE_COUNT,
+                                     .patience = JOB_SERVER_PATIENCE};
     int status = 0;
 
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++) {
@@ -23,9 +24,7 @@ int main_monitor_open(struct main_monitor *monitor, const char *url, const char 
         status |= buffer_check(&texts[table], err);
     }
     if (status == 0)
-        status = subscriber_open(&monitor->subscriber, url, query, err);
-    if (status == 0)
-        connection_set_patience(monitor->subscriber.connection, JOB_SERVER_PATIENCE);
+        status = subscriber_open(&monitor->subscriber, url, subscriber_creation(query), err);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         buffer_free(&texts[i]);
     return status;
@@ -87,7 +86,7 @@ int main_monitor_run(struct main_monitor *monitor, const struct trace_output *ou
     }
     frame_list_free(&frames);
     trace_output_unlock(output);
-    return status < 0 ? -1 : subscriber_end(&monitor->subscriber, "close", err);
+    return status < 0 ? -1 : remote_end(&monitor->subscriber.remote, "close", err);
 }
 
 void main_monitor_free(struct main_monitor *monitor)

@@ -155,7 +155,7 @@ static void seal_period(struct monitor *monitor, int64_t now)
 
 static size_t backlog(const struct monitor *monitor)
 {
-    return publisher_totals(monitor->output.publisher).queued_bytes;
+    return monitor->output.publisher.queued_bytes;
 }
 
 static int deliver(struct monitor *monitor, struct error *err)
@@ -169,7 +169,7 @@ static int deliver(struct monitor *monitor, struct error *err)
         return error_set(err, "%s", monitor->output.failure.message);
     if (!due && backlog(monitor) < SEND_SIZE)
         return 0;
-    if (publisher_send(monitor->output.publisher, err) < 0)
+    if (publisher_send(&monitor->output.publisher, err) < 0)
         return -1;
     for (size_t i = 0; monitor->urgent && i < monitor->processes.count; i++)
         if (monitor->processes.items[i]->status == PROCESS_EXITED)
@@ -187,7 +187,7 @@ static int serve(struct monitor *monitor, struct error *err)
             sweep(monitor);
         if (deliver(monitor, err) == 0) {
             if (monitor->last_call && !monitor->processes.count)
-                return publisher_end(monitor->output.publisher, "close", err);
+                return remote_end(&monitor->output.publisher.remote, "close", err);
         } else if (err->kind == ERROR_PERMANENT ||
                    (monitor->last_call && timebase_now(&monitor->timebase) >= monitor->last_call)) {
             return error_prefix(err, "events were lost");
@@ -208,10 +208,7 @@ static int start(struct monitor *monitor, struct monitor_settings settings, stru
     if (epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.listener, &knock) < 0 ||
         epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.lifeline, &end) < 0)
         return error_system(err, "this program is for grm run to start");
-    if (output_open(&monitor->output, settings.url, settings.job, err) < 0)
-        return -1;
-    connection_set_patience(publisher_connection(monitor->output.publisher), JOB_SERVER_PATIENCE);
-    return 0;
+    return output_open(&monitor->output, settings.url, settings.job, err);
 }
 
 int monitor_run(struct monitor_settings settings, struct error *err)

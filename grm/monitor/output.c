@@ -10,11 +10,11 @@ int output_open(struct output *output, const char *url, const char *job, struct 
 
     output->job = job;
     output->frame = 1;
-    if (!(output->publisher = publisher_create(url, true, true, err)))
+    if (job_publisher_open(&output->publisher, url, err) < 0)
         return -1;
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
         if (table != TABLE_Job &&
-            !(output->outlets[table] = job_declare(output->publisher, table, job, err)))
+            !(output->outlets[table] = job_declare(&output->publisher, table, job, err)))
             return -1;
     output->events = &output->outlets[TABLE_Event]->builder;
     for (size_t i = 0; i < COUNT_OF(by_pattern); i++)
@@ -24,7 +24,7 @@ int output_open(struct output *output, const char *url, const char *job, struct 
 
 void output_free(struct output *output)
 {
-    publisher_free(output->publisher);
+    publisher_free(&output->publisher);
     map_free(&output->points);
 }
 
@@ -119,7 +119,7 @@ void output_seal(struct output *output, enum grm_table table)
     bool busy = MAX(output->rows_this_period, output->rows_last_period) > BUSY_ROWS;
     if (output->failed)
         builder_discard(builder);
-    else if (publisher_seal(output->publisher, output->outlets[table],
+    else if (publisher_seal(&output->publisher, output->outlets[table],
                             busy ? COMPRESSION_FAST : COMPRESSION_SMALL, &output->failure) < 0)
         output->failed = true;
 }

@@ -30,7 +30,7 @@ enum { PATTERN_SLOT_BITS = 10 };
 
 struct output {
     const char *job;
-    struct publisher *publisher;
+    struct publisher publisher;
     struct outlet *outlets[PUBLISHED_TABLE_COUNT];
     struct builder *events;
     uint32_t frame; /* counts the frames of events, from 1 */

@@ -1,15 +1,12 @@
 #include "grm/prove/prove.h"
 
-#include "common/base/file.h"
 #include "common/base/random.h"
 #include "common/web/embedded.h"
+#include "common/web/listener.h"
 #include "grm/prove/scene.h"
 
-#include <netinet/in.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #define PAGE_FILES(FILE) \
     FILE(index_html, "index.html") \
@@ -75,7 +72,7 @@ static const char *after_token(const struct prove *prove, const char *path)
 static bool read_number(const struct http_request *request, const char *name, int64_t low,
                         int64_t high, int64_t *number)
 {
-    const char *text = http_parameter(request, name, 0);
+    const char *text = http_parameter(request, name);
 
     return text && number_parse(text, low, high, number);
 }
@@ -132,26 +129,11 @@ static void handle(void *context, struct http_request *request, struct http_repl
     }
 }
 
-static int listen_on_loopback(int *port, struct error *err)
-{
-    struct sockaddr_in address = {AF_INET, htons((uint16_t)*port), {htonl(INADDR_LOOPBACK)}, {0}};
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
-        bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0 ||
-        getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) < 0) {
-        error_system(err, "cannot serve the view on port %d", *port);
-        file_close(fd);
-        return -1;
-    }
-    *port = ntohs(address.sin_port);
-    return fd;
-}
-
 static int start(struct prove *prove, const char *path, int port, struct error *err)
 {
-    struct http_options options = {.max_head = 8 * KIB, .handler = handle, .context = prove};
-    int listener = scene_open(&prove->scene, path, err) < 0 ? -1 : listen_on_loopback(&port, err);
+    struct http_options options = {.max_head = 32 * KIB, .handler = handle, .context = prove};
+    int listener =
+        scene_open(&prove->scene, path, err) < 0 ? -1 : listener_open("127.0.0.1", &port, err);
 
     random_token(prove->token);
     snprintf(prove->url, sizeof prove->url, "http://127.0.0.1:%d/%s/", port, prove->token);

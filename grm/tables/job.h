@@ -13,6 +13,8 @@
 /* Appends "WHERE Job = 'NAME'". */
 void job_append_predicate(struct buffer *out, const char *job);
 
+/* Fills a zeroed publisher. Free it even after a failure. */
+int job_publisher_open(struct publisher *publisher, const char *url, struct error *err);
 /* Declares the table for this job's rows, and gives the outlet its columns. */
 struct outlet *job_declare(struct publisher *publisher, enum grm_table table, const char *job,
                            struct error *err);

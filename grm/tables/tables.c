@@ -13,8 +13,8 @@ const char *const process_status_names[PROCESS_UNKNOWN + 1] = {"running", "exite
 #define TYPE_INTEGER VALUE_INTEGER
 #define TYPE_BIGINT VALUE_INTEGER
 #define TYPE_DOUBLE VALUE_REAL
-#define COLUMN(table, title, sql_type, ...) \
-    {.name = #title, .type = TYPE_##sql_type __VA_OPT__(, .key = true)},
+#define COLUMN(table, title, type, ...) \
+    {#title, TYPE_##type, .sql_type = SQL_##type __VA_OPT__(, .key = true)},
 #define COLUMNS(name) static struct column name##_columns[] = {COLUMNS_##name(COLUMN, name)};
 PUBLISHED_TABLES(COLUMNS)
 DERIVED_TABLES(COLUMNS)

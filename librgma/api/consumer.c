@@ -1,10 +1,13 @@
 #include "common/base/clock.h"
 #include "common/table/batch.h"
-#include "librgma/api/exception.h"
+#include "librgma/api/handle.h"
+#include "librgma/api/results.h"
 #include "librgma/subscriber.h"
 
+/* The rows of one frame, from `first` on. */
 struct RGMABatch_S {
     struct batch rows;
+    size_t first;
     struct buffer warning;
     bool last;
 };
@@ -13,6 +16,8 @@ struct RGMAConsumer_S {
     struct subscriber subscriber;
     frame_list frames; /* of the last reply */
     size_t next_frame;
+    size_t next_row; /* of the batch */
+    bool told_end;
     RGMABatch batch;
 };
 
@@ -25,38 +30,45 @@ static void free_consumer(RGMAConsumer *consumer)
     free(consumer);
 }
 
-static int start(RGMAConsumer *consumer, const char *select, RGMAQueryType type, int interval,
-                 int timeout, struct error *err)
+static void add_producers(struct request *creation, int count,
+                          const RGMAResourceEndpoint *producers)
 {
-    bool with_interval = type >= RGMAQueryTypeWithInterval_C;
-    struct subscriber_query query = {
-        (enum query_type)(type - (with_interval ? RGMAQueryTypeWithInterval_C : RGMAQueryType_C)),
-        &select, 1, interval, timeout};
+    struct buffer text = {0};
 
-    if (!select)
-        return error_set(err, "the query may not be null");
-    if ((unsigned)query.type >= QUERY_TYPE_COUNT)
-        return error_set(err, "the query must be continuous, history or latest");
-    if (interval < 0 || with_interval != (interval > 0))
-        return error_set(err, "the interval must be above 0 for a WithInterval query, and else 0");
-    return subscriber_open(&consumer->subscriber, NULL, query, err);
+    for (int i = 0; i < count; i++) {
+        bool given = producers && producers[i].url;
+
+        buffer_clear(&text);
+        if (given)
+            buffer_printf(&text, "%d %s", producers[i].resourceId, producers[i].url);
+        request_add_text(creation, "producerConnections", given ? buffer_text(&text) : NULL);
+    }
+    buffer_free(&text);
 }
 
 RGMAConsumer *RGMAConsumer_create(const char *query, RGMAQueryType queryType, int interval,
                                   int timeout, int numProducers, RGMAResourceEndpoint *producers,
                                   RGMAException **exception)
 {
+    bool with_interval = queryType >= RGMAQueryTypeWithInterval_C;
     RGMAConsumer *consumer = calloc(1, sizeof *consumer);
     struct error err;
     int status;
 
-    (void)producers;
-    if (!consumer)
+    if (!consumer) {
         status = error_no_memory(&err);
-    else if (numProducers)
-        status = error_set(&err, "directed queries are not supported");
-    else
-        status = start(consumer, query, queryType, interval, timeout, &err);
+    } else if ((unsigned)queryType > RGMAQueryTypeWithInterval_L) {
+        status = error_set(&err, "the query type is no RGMAQueryType");
+    } else if (interval < 0 || with_interval != (interval > 0)) {
+        status =
+            error_set(&err, "the interval must be above 0 for a WithInterval query, and else 0");
+    } else {
+        struct request creation = subscriber_creation((struct subscriber_query){
+            (enum query_type)(queryType % QUERY_TYPE_COUNT), &query, 1, interval, timeout, 0});
+
+        add_producers(&creation, numProducers, producers);
+        status = subscriber_open(&consumer->subscriber, NULL, creation, &err);
+    }
     exception_report(exception, status, &err);
     if (consumer && status < 0)
         free_consumer(consumer);
@@ -73,6 +85,7 @@ static int load_next_frame(RGMAConsumer *consumer, struct error *err)
 {
     struct batch *rows = &consumer->batch.rows;
 
+    consumer->next_row = 0;
     if (batch_load(rows, consumer->frames.items[consumer->next_frame], NULL, err) < 0 ||
         batch_decode_all(rows, err) < 0) {
         rows->rows = 0;
@@ -100,28 +113,33 @@ static int pop_reply(RGMAConsumer *consumer, int64_t deadline, struct error *err
     return 0;
 }
 
-static int pop(RGMAConsumer *consumer, int wait_ms, struct error *err)
+static bool has_row(const RGMAConsumer *consumer)
+{
+    return consumer->next_row < consumer->batch.rows.rows;
+}
+
+static bool has_ended(const RGMAConsumer *consumer)
+{
+    return consumer->subscriber.ended && consumer->next_frame == consumer->frames.count &&
+           !has_row(consumer);
+}
+
+/* Moves on to a row, if there is one at hand; or else, with `may_ask`, by `wait_ms` from now. */
+static int find_row(RGMAConsumer *consumer, bool may_ask, int wait_ms, struct error *err)
 {
     int64_t deadline = clock_monotonic() + wait_ms * MILLISECOND;
-    RGMABatch *batch = &consumer->batch;
-    bool asked = false;
     int status = 0;
 
-    batch->rows.rows = 0;
-    buffer_clear(&batch->warning);
-    while (status == 0 && !batch->rows.rows) {
+    while (status == 0 && !has_row(consumer)) {
         if (consumer->next_frame < consumer->frames.count) {
             status = load_next_frame(consumer, err);
-            continue;
-        }
-        if (consumer->subscriber.ended ||
-            (asked && (batch->warning.size || clock_monotonic() >= deadline)))
+        } else if (may_ask && !consumer->subscriber.ended) {
+            status = pop_reply(consumer, deadline, err);
+            may_ask = !consumer->batch.warning.size && clock_monotonic() < deadline;
+        } else {
             break;
-        status = pop_reply(consumer, deadline, err);
-        asked = true;
+        }
     }
-    batch->last = consumer->subscriber.ended && consumer->next_frame == consumer->frames.count;
-    buffer_text(&batch->warning);
     return status;
 }
 
@@ -129,29 +147,139 @@ const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs,
                                        RGMAException **exception)
 {
     struct error err;
-    int status = consumer ? pop(consumer, waitMs, &err) : error_set(&err, "the consumer is null");
 
-    exception_report(exception, status, &err);
+    if (!handle_enter(consumer, exception))
+        return NULL;
+    buffer_clear(&consumer->batch.warning);
+
+    int status = find_row(consumer, true, waitMs, &err);
+    consumer->batch.first = consumer->next_row;
+    consumer->next_row = consumer->batch.rows.rows;
+    consumer->batch.last = has_ended(consumer);
+    buffer_text(&consumer->batch.warning);
+    handle_leave(consumer, status, &err, exception);
     return status < 0 ? NULL : &consumer->batch;
+}
+
+static void add_tuple(RGMAConsumer *consumer, RGMATupleSet *set, size_t *capacity,
+                      struct making *making)
+{
+    char scratch[VALUE_SPELLING_SIZE];
+
+    if ((size_t)set->numTuples == *capacity &&
+        !array_grow(&set->tuples, capacity, *capacity + 1, sizeof *set->tuples)) {
+        making->failed = error_no_memory(&making->err);
+        return;
+    }
+    set->numCols = (int)consumer->batch.rows.slots.count;
+
+    char **cells = set->tuples[set->numTuples++].cols =
+        making_array(making, (size_t)set->numCols, sizeof *cells);
+    for (int i = 0; cells && i < set->numCols; i++)
+        cells[i] = making_text(
+            making, value_spell(batch_value(&consumer->batch.rows, (size_t)i, consumer->next_row),
+                                scratch));
+    consumer->next_row++;
+}
+
+/* It asks the server only while it has no row, so a failure to reach that loses none. */
+static void fill_set(RGMAConsumer *consumer, RGMATupleSet *set, int most, int wait_ms,
+                     struct making *making)
+{
+    size_t capacity = 0;
+
+    buffer_clear(&consumer->batch.warning);
+    if (consumer->told_end)
+        add_warning(&consumer->batch, "You have called pop again after end of results returned.");
+    while (!making->failed &&
+           !(making->failed = find_row(consumer, !set->numTuples, wait_ms, &making->err) < 0) &&
+           has_row(consumer) && set->numTuples < most &&
+           (!set->numTuples || (size_t)set->numCols == consumer->batch.rows.slots.count))
+        add_tuple(consumer, set, &capacity, making);
+    set->warning = making_text(making, buffer_text(&consumer->batch.warning));
+    set->isEndOfResults = consumer->told_end = has_ended(consumer);
+}
+
+RGMATupleSet *RGMAConsumer_popWait(RGMAConsumer *consumer, int maxCount, int waitMs,
+                                   RGMAException **exception)
+{
+    struct making making = {0};
+
+    if (!handle_enter(consumer, exception))
+        return NULL;
+    making.failed = maxCount < 0 && error_set(&making.err, "maxCount may not be negative");
+
+    RGMATupleSet *set = making_array(&making, 1, sizeof *set);
+    if (set)
+        fill_set(consumer, set, maxCount, waitMs, &making);
+    handle_leave(consumer, making.failed, &making.err, exception);
+    if (!making.failed)
+        return set;
+    RGMA_freeTupleSet(set);
+    return NULL;
+}
+
+RGMATupleSet *RGMAConsumer_pop(RGMAConsumer *consumer, int maxCount, RGMAException **exception)
+{
+    return RGMAConsumer_popWait(consumer, maxCount, 0, exception);
+}
+
+/* None of these waits for a pop in another thread. */
+static bool signal_consumer(RGMAConsumer *consumer, const char *operation, struct making *making)
+{
+    making->failed = consumer ? remote_signal_or_restore(&consumer->subscriber.remote, operation,
+                                                         &making->reply, &making->err) < 0
+                              : error_set(&making->err, "the consumer is null");
+    return !making->failed;
 }
 
 void RGMAConsumer_abort(RGMAConsumer *consumer, RGMAException **exception)
 {
-    struct error err;
-    int status = consumer ? subscriber_end(&consumer->subscriber, "abort", &err)
-                          : error_set(&err, "the consumer is null");
+    struct making making = {0};
 
-    exception_report(exception, status, &err);
+    signal_consumer(consumer, "abort", &making);
+    making_finish(&making, exception);
+}
+
+int RGMAConsumer_hasAborted(RGMAConsumer *consumer, RGMAException **exception)
+{
+    struct making making = {0};
+    bool aborted = signal_consumer(consumer, "hasAborted", &making) &&
+                   reply_rows(&making.reply, 1, NO_CELL, &making.err) == 1 &&
+                   is_true(making_cell(&making, 1, 0, 0));
+
+    making_finish(&making, exception);
+    return aborted;
+}
+
+RGMATableDefinition *RGMAConsumer_getColumns(RGMAConsumer *consumer, RGMAException **exception)
+{
+    struct making making = {0};
+    int rows = signal_consumer(consumer, "getColumns", &making)
+                   ? reply_rows(&making.reply, 2, 1, &making.err)
+                   : -1;
+
+    making.failed = rows < 0;
+
+    RGMATableDefinition *result = making_array(&making, 1, sizeof *result);
+    if (result)
+        *result =
+            (RGMATableDefinition){making_text(&making, ""), NULL, rows,
+                                  making_array(&making, (size_t)rows, sizeof *result->column)};
+    for (int i = 0; !making.failed && i < rows; i++)
+        result->column[i] = (RGMAColumnDefinition){
+            .name = making_text(&making, making_cell(&making, 2, i, 0)),
+            .type = making_column_type(&making, making_cell(&making, 2, i, 1))};
+    if (making_finish(&making, exception))
+        return result;
+    RGMA_freeTableDefinition(result);
+    return NULL;
 }
 
 void RGMAConsumer_close(RGMAConsumer *consumer, RGMAException **exception)
 {
-    struct error err;
-    int status = consumer ? subscriber_end(&consumer->subscriber, "close", &err) : 0;
-
-    if (consumer && status == 0)
+    if (handle_end(consumer, "close", exception))
         free_consumer(consumer);
-    exception_report(exception, status, &err);
 }
 
 void RGMAConsumer_destroy(RGMAConsumer *consumer, RGMAException **exception)
@@ -161,7 +289,7 @@ void RGMAConsumer_destroy(RGMAConsumer *consumer, RGMAException **exception)
 
 int RGMABatch_numRows(const RGMABatch *batch)
 {
-    return (int)batch->rows.rows;
+    return (int)(batch->rows.rows - batch->first);
 }
 
 int RGMABatch_numColumns(const RGMABatch *batch)
@@ -177,22 +305,11 @@ const char *RGMABatch_columnName(const RGMABatch *batch, int column)
 
 RGMAValue RGMABatch_value(const RGMABatch *batch, int row, int column)
 {
-    if ((size_t)row >= batch->rows.rows || (size_t)column >= batch->rows.slots.count)
+    if (row < 0 || row >= RGMABatch_numRows(batch) || (size_t)column >= batch->rows.slots.count)
         return RGMA_null();
 
-    struct value value = batch_value(&batch->rows, (size_t)column, (size_t)row);
-    switch (value.type) {
-    case VALUE_INTEGER:
-        return RGMA_integer(value.integer);
-    case VALUE_REAL:
-        return RGMA_real(value.real);
-    case VALUE_TEXT:
-        return RGMA_text(value.text);
-    case VALUE_TIMESTAMP:
-        return RGMA_timestamp(value.integer);
-    default:
-        return RGMA_null();
-    }
+    struct value value = batch_value(&batch->rows, (size_t)column, batch->first + (size_t)row);
+    return (RGMAValue){(RGMAValueType)value.type, {value.integer}};
 }
 
 const char *RGMABatch_warning(const RGMABatch *batch)

@@ -6,8 +6,7 @@
 /* For when there is no memory to say so with. */
 static RGMAException no_memory = {RGMAExceptionType_TEMPORARY, "out of memory", 0};
 
-void exception_report_count(RGMAException **exception, int status, const struct error *err,
-                            int stored)
+void exception_report(RGMAException **exception, int status, const struct error *err)
 {
     *exception = NULL;
     if (status == 0)
@@ -18,13 +17,14 @@ void exception_report_count(RGMAException **exception, int status, const struct 
     if (made)
         *made = (RGMAException){err->kind == ERROR_PERMANENT ? RGMAExceptionType_PERMANENT
                                                              : RGMAExceptionType_TEMPORARY,
-                                memcpy(made + 1, err->message, size), stored};
+                                memcpy(made + 1, err->message, size), 0};
     *exception = made ? made : &no_memory;
 }
 
-void exception_report(RGMAException **exception, int status, const struct error *err)
+void exception_count(RGMAException *exception, int stored)
 {
-    exception_report_count(exception, status, err, 0);
+    if (exception && exception != &no_memory)
+        exception->numSuccessfulOps = stored;
 }
 
 void RGMA_freeException(RGMAException *exception)

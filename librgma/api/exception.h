@@ -6,6 +6,5 @@
 
 /* Ends a public call: stores NULL if `status` is 0, or else `err` as an exception. */
 void exception_report(RGMAException **exception, int status, const struct error *err);
-/* The same, for a call that stored some rows first. */
-void exception_report_count(RGMAException **exception, int status, const struct error *err,
-                            int stored);
+/* Notes what a failed call did store. Accepts NULL. */
+void exception_count(RGMAException *exception, int stored);

@@ -1,5 +1,6 @@
 #include "test/support/client.h"
 
+#include "common/base/clock.h"
 #include "test/support/rows.h"
 
 RGMAException *thrown;
@@ -19,14 +20,39 @@ void client_create_table(const char *statement)
     CALL(RGMASchema_createTable("default", statement, 1, (char *[]){"::RW"}, &thrown));
 }
 
-RGMAPrimaryProducer *client_producer(const char *table, const char *predicate)
+static RGMAStorageType storage_of(const char *store)
+{
+    return store ? RGMAStorageType_DATABASE : RGMAStorageType_MEMORY;
+}
+
+RGMAPrimaryProducer *client_producer_in(const char *store, const char *table, const char *predicate)
 {
     RGMAPrimaryProducer *producer;
 
-    CALL(producer = RGMAPrimaryProducer_create(RGMAStorageType_MEMORY, NULL,
+    CALL(producer = RGMAPrimaryProducer_create(storage_of(store), (char *)store,
                                                RGMASupportedQueries_CHL, &thrown));
     CALL(RGMAPrimaryProducer_declareTable(producer, table, predicate, 600, 600, &thrown));
     return producer;
+}
+
+RGMAPrimaryProducer *client_producer(const char *table, const char *predicate)
+{
+    return client_producer_in(NULL, table, predicate);
+}
+
+RGMASecondaryProducer *client_secondary(const char *store, const char *table, const char *predicate)
+{
+    RGMASecondaryProducer *producer;
+
+    CALL(producer = RGMASecondaryProducer_create(storage_of(store), (char *)store,
+                                                 RGMASupportedQueries_CHL, &thrown));
+    CALL(RGMASecondaryProducer_declareTable(producer, table, predicate, 600, &thrown));
+    return producer;
+}
+
+void client_insert(RGMAPrimaryProducer *producer, const char *statement)
+{
+    CALL(RGMAPrimaryProducer_insert(producer, statement, 0, &thrown));
 }
 
 RGMAConsumer *client_consumer(const char *sql, RGMAQueryType type)
@@ -79,4 +105,12 @@ const char *client_ask(const char *sql, RGMAQueryType type)
 const char *client_warning(void)
 {
     return buffer_text(&warning);
+}
+
+void client_await(const char *sql, RGMAQueryType type, const char *rows)
+{
+    for (int64_t deadline = clock_monotonic() + 30 * SECOND;
+         strcmp(client_ask(sql, type), rows) != 0 && clock_monotonic() < deadline;)
+        clock_sleep(10 * MILLISECOND);
+    assert_string_equal(client_ask(sql, type), rows);
 }

@@ -19,6 +19,13 @@ extern RGMAException *thrown;
 void expect_thrown(RGMAExceptionType type, const char *part);
 
 void client_create_table(const char *statement);
+/* `store` is NULL for memory, "" for a temporary store on disk, or a name. Rows are kept for ten
+ * minutes. */
+RGMAPrimaryProducer *client_producer_in(const char *store, const char *table,
+                                        const char *predicate);
+RGMASecondaryProducer *client_secondary(const char *store, const char *table,
+                                        const char *predicate);
+void client_insert(RGMAPrimaryProducer *producer, const char *statement);
 /* A memory producer of all kinds of query, which keeps rows for ten minutes. */
 RGMAPrimaryProducer *client_producer(const char *table, const char *predicate);
 RGMAConsumer *client_consumer(const char *sql, RGMAQueryType type);
@@ -29,3 +36,5 @@ const char *client_ask(const char *sql, RGMAQueryType type);
 const char *client_take(RGMAConsumer *consumer, size_t count);
 /* The warnings that came with those rows. */
 const char *client_warning(void);
+/* Asks until the answer is this one, for what a server does in the background. */
+void client_await(const char *sql, RGMAQueryType type, const char *rows);

@@ -12,15 +12,18 @@ static const char *const texts[] = {"",  "a",  "A", "ab", "b",   "it's",
 static const char *const patterns[] = {"'%'", "'a%'", "'_'",  "'%b%'", "'a_c'",
                                        "''",  "'%_'", "'A%'", "'1%'"};
 
-sqlite3 *random_sql_judge(void)
+sqlite3 *random_sql_judge(bool latest)
 {
+    const char *key = latest ? "UNIQUE ON CONFLICT REPLACE" : "";
+    char *sql = sqlite3_mprintf("PRAGMA case_sensitive_like = ON; CREATE TABLE a (id BIGINT %s, i "
+                                "BIGINT, r DOUBLE, s TEXT);"
+                                "CREATE TABLE b (id BIGINT %s, i BIGINT, r DOUBLE, s TEXT)",
+                                key, key);
     sqlite3 *db;
 
-    CHECK(sqlite3_open(":memory:", &db) == SQLITE_OK);
-    CHECK(sqlite3_exec(db,
-                       "PRAGMA case_sensitive_like = ON; CREATE TABLE a " RANDOM_COLUMNS
-                       "; CREATE TABLE b " RANDOM_COLUMNS,
-                       NULL, NULL, NULL) == SQLITE_OK);
+    CHECK(sqlite3_open(":memory:", &db) == SQLITE_OK &&
+          sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_free(sql);
     return db;
 }
 
@@ -33,28 +36,19 @@ static struct value random_value(size_t column)
                          : value_text(DICE_PICK(texts));
 }
 
-static void append_literal(struct buffer *sql, struct value value)
+const char *random_sql_row(sqlite3 *judge, const char *table, int64_t id, struct value *row)
 {
-    char scratch[VALUE_SPELLING_SIZE];
+    static struct buffer sql;
 
-    if (value.type == VALUE_TEXT)
-        sql_append_quoted(sql, '\'', value.text);
-    else
-        buffer_append_text(sql, value.type ? value_spell(value, scratch) : "NULL");
-}
-
-void random_sql_row(sqlite3 *judge, const char *table, int64_t id, struct value *row)
-{
-    struct buffer sql = {0};
-
+    buffer_clear(&sql);
     buffer_printf(&sql, "INSERT INTO %s VALUES (", table);
     for (size_t i = 0; i < RANDOM_COLUMN_COUNT; i++) {
         row[i] = i ? random_value(i) : value_integer(id);
-        append_literal(&sql, row[i]);
+        sql_append_literal(&sql, row[i]);
         buffer_append_byte(&sql, i + 1 < RANDOM_COLUMN_COUNT ? ',' : ')');
     }
     CHECK(sqlite3_exec(judge, buffer_text(&sql), NULL, NULL, NULL) == SQLITE_OK);
-    buffer_free(&sql);
+    return sql.data;
 }
 
 static void append_test(struct buffer *sql, const char *prefix)
@@ -73,13 +67,13 @@ static void append_test(struct buffer *sql, const char *prefix)
         buffer_printf(sql, "%sLIKE %s", negation, DICE_PICK(patterns));
     } else if (form == 2 || form == 3) {
         buffer_printf(sql, "%s%s", negation, form == 2 ? "IN (" : "BETWEEN ");
-        append_literal(sql, random_value(like));
+        sql_append_literal(sql, random_value(like));
         buffer_append_text(sql, form == 2 ? ", " : " AND ");
-        append_literal(sql, random_value(like));
+        sql_append_literal(sql, random_value(like));
         buffer_append_text(sql, form == 2 ? ")" : "");
     } else {
         buffer_printf(sql, "%s ", DICE_PICK(comparisons));
-        append_literal(sql, random_value(like));
+        sql_append_literal(sql, random_value(like));
     }
 }
 

@@ -50,7 +50,7 @@ static int set_up(void **state)
 {
     (void)state;
     dice_start(0);
-    judge = random_sql_judge();
+    judge = random_sql_judge(false);
     OK(sql_parse_create("CREATE TABLE a " RANDOM_COLUMNS, &tables[0], &failure));
     OK(sql_parse_create("CREATE TABLE b " RANDOM_COLUMNS, &tables[1], &failure));
     fill_table(0, 120);

@@ -1,0 +1,41 @@
+#include "common/base/caller.h"
+
+#include <string.h>
+
+struct caller *caller_create(const char *subject, struct error *err)
+{
+    size_t size = strlen(subject) + 1;
+    struct caller *caller = malloc(sizeof *caller + size);
+
+    if (caller)
+        *caller = (struct caller){.references = 1, .subject = memcpy(caller + 1, subject, size)};
+    else
+        error_no_memory(err);
+    return caller;
+}
+
+int caller_add_fqan(struct caller *caller, const char *fqan, struct error *err)
+{
+    char *copy = strdup(fqan);
+
+    if (copy && ARRAY_PUSH(caller->fqans, copy))
+        return 0;
+    free(copy);
+    return error_no_memory(err);
+}
+
+struct caller *caller_share(struct caller *caller)
+{
+    caller->references++;
+    return caller;
+}
+
+void caller_release(struct caller *caller)
+{
+    if (!caller || --caller->references)
+        return;
+    for (size_t i = 0; i < caller->fqans.count; i++)
+        free(caller->fqans.items[i]);
+    free(caller->fqans.items);
+    free(caller);
+}

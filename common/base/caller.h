@@ -1,0 +1,25 @@
+/* Who makes a request. A caller is immutable once it has been shared, and any thread may share it.
+ */
+#pragma once
+
+#include "common/base/array.h"
+#include "common/base/error.h"
+
+#include <netinet/in.h>
+#include <stdatomic.h>
+
+struct caller {
+    atomic_size_t references;
+    char *subject;       /* a certificate's, or unix:NAME@HOST */
+    ARRAY(char *) fqans; /* verified VOMS attributes */
+    bool owns_server;
+    bool by_token;
+    bool local; /* it came by the Unix socket, and has no address */
+    char address[INET6_ADDRSTRLEN];
+    char host[256]; /* in upper case; the address, if that has no name which leads back to it */
+};
+
+struct caller *caller_create(const char *subject, struct error *err);
+int caller_add_fqan(struct caller *caller, const char *fqan, struct error *err);
+struct caller *caller_share(struct caller *caller);
+void caller_release(struct caller *caller); /* accepts NULL */

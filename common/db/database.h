@@ -1,0 +1,65 @@
+/* The server's own database, for what must outlive it: an SQLite file. A change is on disk by the
+ * time that it has been acknowledged. Any thread may call these. */
+#pragma once
+
+#include "common/table/frame.h"
+
+#include <stdbool.h>
+
+struct database;
+
+struct database_layout {
+    int version;
+    const char *tables; /* the statements that create them */
+};
+
+/* Creates the file, or refuses one of a later version. A NULL `path` keeps nothing. */
+struct database *database_open(const char *path, struct database_layout layout, struct error *err);
+void database_close(struct database *database); /* accepts NULL */
+
+/* A parameter or a result: a value, or else bytes. Results last only through their visit. */
+struct cell {
+    struct value value;
+    const void *bytes;
+    size_t size;
+};
+
+#define INTEGER_CELL(integer) \
+    { \
+        .value = value_integer((int64_t)(integer)) \
+    }
+#define TEXT_CELL(text) \
+    { \
+        .value = value_text(text) \
+    }
+#define FRAME_CELL(frame) \
+    { \
+        .bytes = (frame)->bytes, .size = (frame)->size \
+    }
+#define CELLS(...) \
+    (const struct cell[]) \
+    { \
+        __VA_ARGS__ \
+    }
+
+/* It must not call the database. */
+typedef int database_visitor(void *context, const struct cell *row, struct error *err);
+
+/* `sql` is one statement, which must be static, and has a parameter for each ?. `visit` may be
+ * NULL. Returns the number of rows in the result, or -1. */
+int database_query(struct database *database, const char *sql, const struct cell *parameters,
+                   database_visitor *visit, void *context, struct error *err);
+
+static inline int database_run(struct database *database, const char *sql,
+                               const struct cell *parameters, struct error *err)
+{
+    return database_query(database, sql, parameters, NULL, NULL, err);
+}
+
+/* A visitor that stores the first column in the int64_t that `context` points at. */
+database_visitor database_take_integer;
+
+/* Other threads wait until database_end(), which commits if `status` is not negative, and must be
+ * called even if beginning failed. It returns 0 or -1. */
+int database_begin(struct database *database, struct error *err);
+int database_end(struct database *database, int status, struct error *err);

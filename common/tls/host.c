@@ -1,0 +1,71 @@
+#include "common/tls/host.h"
+
+#include "common/base/file.h"
+#include "common/tls/subject.h"
+
+#include <openssl/err.h>
+#include <openssl/x509v3.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A host's CN may be "service/name". */
+static void find_name(struct tls_host *host, X509 *certificate)
+{
+    GENERAL_NAMES *names = X509_get_ext_d2i(certificate, NID_subject_alt_name, NULL, NULL);
+    char common[sizeof host->name] = "";
+
+    X509_NAME_get_text_by_NID(X509_get_subject_name(certificate), NID_commonName, common,
+                              sizeof common);
+    snprintf(host->name, sizeof host->name, "%s",
+             strchr(common, '/') ? strchr(common, '/') + 1 : common);
+    for (int i = sk_GENERAL_NAME_num(names) - 1; i >= 0; i--)
+        if (sk_GENERAL_NAME_value(names, i)->type == GEN_DNS)
+            snprintf(host->name, sizeof host->name, "%s",
+                     ASN1_STRING_get0_data(sk_GENERAL_NAME_value(names, i)->d.dNSName));
+    GENERAL_NAMES_free(names);
+}
+
+int tls_host_open(struct tls_host *host, const char *certificate_path, const char *key_path,
+                  struct error *err)
+{
+    if (file_read_all(certificate_path, &host->certificate_pem, err) < 0 ||
+        file_read_all(key_path, &host->key_pem, err) < 0)
+        return -1;
+    if (access(host->trust.ca_folder, X_OK) < 0)
+        return error_system(err, "cannot read the CA folder %s", host->trust.ca_folder);
+    if (!(host->context = SSL_CTX_new(TLS_client_method())))
+        return error_no_memory(err);
+    SSL_CTX_set_default_passwd_cb_userdata(host->context, ""); /* or it would ask at the terminal */
+    if (host->admits_tls10) {
+        SSL_CTX_set_min_proto_version(host->context, TLS1_VERSION);
+        SSL_CTX_set_security_level(host->context, 0);
+    }
+    if (SSL_CTX_use_certificate_chain_file(host->context, certificate_path) != 1)
+        return error_set(err, "%s is not a usable certificate in PEM form: %s", certificate_path,
+                         ERR_reason_error_string(ERR_get_error()));
+    if (SSL_CTX_use_PrivateKey_file(host->context, key_path, SSL_FILETYPE_PEM) != 1 ||
+        SSL_CTX_check_private_key(host->context) != 1)
+        return error_set(err, "%s is not the key of %s, in PEM form and without a pass phrase",
+                         key_path, certificate_path);
+    find_name(host, SSL_CTX_get0_certificate(host->context));
+    subject_append(&host->subject, X509_get_subject_name(SSL_CTX_get0_certificate(host->context)));
+    buffer_text(&host->subject);
+    return buffer_check(&host->subject, err);
+}
+
+void tls_host_free(struct tls_host *host)
+{
+    SSL_CTX_free(host->context);
+    buffer_free(&host->certificate_pem);
+    buffer_free(&host->key_pem);
+    buffer_free(&host->subject);
+    trust_free(&host->trust);
+}
+
+bool tls_host_is_named(const struct tls_host *host, const char *name)
+{
+    X509 *certificate = SSL_CTX_get0_certificate(host->context);
+
+    return !strcasecmp(name, host->name) || X509_check_host(certificate, name, 0, 0, NULL) == 1 ||
+           X509_check_ip_asc(certificate, name, 0) == 1;
+}

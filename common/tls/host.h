@@ -1,0 +1,23 @@
+/* A server's own certificate, and whom it trusts. Any thread may use it once it is open. */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "common/tls/trust.h"
+
+#include <openssl/ssl.h>
+
+/* Start with it zeroed but for the folders of `trust`, and `admits_tls10`. */
+struct tls_host {
+    struct trust trust;
+    bool admits_tls10;
+    struct buffer certificate_pem, key_pem, subject;
+    char name[256];   /* the first in the certificate */
+    SSL_CTX *context; /* for the connections that it opens */
+};
+
+/* Free the host even after a failure. */
+int tls_host_open(struct tls_host *host, const char *certificate_path, const char *key_path,
+                  struct error *err);
+void tls_host_free(struct tls_host *host);
+
+bool tls_host_is_named(const struct tls_host *host, const char *name);

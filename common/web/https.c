@@ -1,0 +1,46 @@
+#include "common/web/https.h"
+
+#include "common/base/log.h"
+
+#include <gnutls/gnutls.h>
+
+static gnutls_session_t session_of(struct MHD_Connection *connection)
+{
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+
+    return info ? info->tls_session : NULL;
+}
+
+/* Old versions get this far only so that the log can name the cause. */
+static int refuse_old_versions(gnutls_session_t session)
+{
+    gnutls_protocol_t version = gnutls_protocol_get_version(session);
+
+    if (version >= GNUTLS_TLS1_2)
+        return 0;
+    log_rarely("refused a client that speaks only %s, as R-GMA 6's C and C++ libraries do; "
+               "--allow-tls10 admits them",
+               gnutls_protocol_get_name(version));
+    return GNUTLS_E_UNSUPPORTED_VERSION_PACKET;
+}
+
+void https_prepare(struct MHD_Connection *connection, bool admits_tls10)
+{
+    gnutls_session_t session = session_of(connection);
+
+    gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUEST);
+    if (!admits_tls10)
+        gnutls_handshake_set_post_client_hello_function(session, refuse_old_versions);
+}
+
+void https_visit_certificates(struct MHD_Connection *connection, http_certificate_visitor *visit,
+                              void *context)
+{
+    gnutls_session_t session = session_of(connection);
+    unsigned count = 0;
+    const gnutls_datum_t *chain = session ? gnutls_certificate_get_peers(session, &count) : NULL;
+
+    for (unsigned i = 0; chain && i < count; i++)
+        visit(context, chain[i].data, chain[i].size);
+}

@@ -1,0 +1,104 @@
+#include "consumer/relay.h"
+
+#include "common/base/log.h"
+#include "consumer/subscription.h"
+
+#define RETRY_PAUSE (100 * MILLISECOND)
+
+struct relay {
+    const struct registration *registration;
+    struct mediator mediator;
+    struct answer *answer;
+    pthread_t thread;
+    atomic_bool stopping;
+};
+
+/* While the store is full, the rows wait at their primary producers. */
+static int keep(struct relay *self, struct frame *frame, struct error *err)
+{
+    const struct relation *declared = self->registration->relation;
+    const struct relation *now =
+        schema_find_full(self->mediator.schema, declared->table.full_name, err);
+    int status = -1;
+
+    while (now && now->definition->id == declared->definition->id &&
+           (status = store_append(self->registration->store, now, frame, err)) < 0 &&
+           err->kind == ERROR_TEMPORARY && !self->stopping)
+        clock_sleep(RETRY_PAUSE);
+    relation_release(now);
+    return status;
+}
+
+static void *run(void *context)
+{
+    struct relay *self = context;
+    struct store *store = self->registration->store;
+    frame_list frames = {0};
+    struct error err;
+    int status = 0;
+
+    while (status >= 0 && !self->answer->ended) {
+        status = self->answer->read(self->answer, clock_monotonic() + 60 * SECOND, &frames, &err);
+        for (size_t i = 0; i < frames.count; i++)
+            if (keep(self, frames.items[i], &(struct error){0}) < 0)
+                store_note_gap(store);
+        if (self->mediator.warnings.size)
+            store_note_gap(store);
+        buffer_clear(&self->mediator.warnings);
+        frame_list_clear(&frames);
+    }
+    if (status < 0) {
+        store_note_gap(store);
+        log_line("secondary producer %d collects no more: %s", self->registration->producer->id,
+                 err.message);
+    }
+    frame_list_free(&frames);
+    return NULL;
+}
+
+static void free_relay(struct relay *self)
+{
+    if (self->answer)
+        self->answer->free(self->answer);
+    mediator_free(&self->mediator);
+    free(self);
+}
+
+static void *start(void *context, const struct registration *registration, struct error *err)
+{
+    const struct producer_services *services = context;
+    struct query_terms terms = {QUERY_CONTINUOUS, registration->producer->owner, .interval = -1};
+    struct relay *self = calloc(1, sizeof *self);
+
+    if (!self) {
+        error_no_memory(err);
+        return NULL;
+    }
+    self->registration = registration;
+    if (mediator_init(&self->mediator, services->schema, services->registry, terms, err) == 0 &&
+        (self->answer = subscription_open_whole(&self->mediator, registration->relation,
+                                                registration->predicate, err))) {
+        if (!(errno = pthread_create(&self->thread, NULL, run, self)))
+            return self;
+        error_system(err, "cannot start a thread");
+    }
+    free_relay(self);
+    return NULL;
+}
+
+/* What has come by now is still stored, which matters for a named store. */
+static void stop(void *relay)
+{
+    struct relay *self = relay;
+
+    self->stopping = true;
+    self->mediator.stop_time = clock_monotonic();
+    self->answer->interrupt(self->answer);
+    pthread_join(self->thread, NULL);
+    free_relay(self);
+}
+
+struct relays relays_using(const struct producer_services *services)
+{
+    return (struct relays){start, stop, (void *)services};
+}

@@ -1,0 +1,16 @@
+/* A server, and the credentials by which to call it. Sites are immutable, shared by all who find
+ * the same settings, and last as long as the process. */
+#pragma once
+
+#include "common/base/error.h"
+
+#define UNIX_SCHEME "unix:"
+
+/* Whatever is not set is empty. */
+struct site {
+    const char *url; /* https://HOST:PORT/PREFIX, or unix:PATH, or unix:@NAME */
+    const char *certificate, *key, *password, *ca_folder, *token;
+};
+
+/* A NULL `url` means $RGMA_URL, or else the one in $RGMA_HOME/etc/rgma/rgma.conf. */
+const struct site *site_find(const char *url, struct error *err);

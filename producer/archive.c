@@ -1,0 +1,178 @@
+#include "producer/archive.h"
+
+static int take_store(void *context, const struct cell *row, struct error *err)
+{
+    struct archive *store = context;
+
+    (void)err;
+    store->id = row[0].value.integer;
+    store->keeps_latest = row[1].value.integer;
+    return 0;
+}
+
+int named_store_open(struct database *database, const char *owner, const char *name, bool latest,
+                     struct archive *store, struct error *err)
+{
+    store->database = database;
+    return database_query(database,
+                          "INSERT INTO store (owner, name, keeps_latest) VALUES (?, ?, ?) ON "
+                          "CONFLICT DO UPDATE "
+                          "SET keeps_latest = keeps_latest OR excluded.keeps_latest RETURNING id, "
+                          "keeps_latest",
+                          CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(latest)),
+                          take_store, store, err) < 0
+               ? -1
+               : 0;
+}
+
+int64_t named_store_find(struct database *database, const char *owner, const char *name,
+                         struct error *err)
+{
+    int64_t id = 0;
+
+    return database_query(database, "SELECT id FROM store WHERE owner = ? AND name = ?",
+                          CELLS(TEXT_CELL(owner), TEXT_CELL(name)), database_take_integer, &id,
+                          err) < 0
+               ? -1
+               : id;
+}
+
+int named_store_drop(struct database *database, int64_t id, struct error *err)
+{
+    return database_run(database, "DELETE FROM store WHERE id = ?", CELLS(INTEGER_CELL(id)), err);
+}
+
+int named_store_list(struct database *database, const char *owner, database_visitor *visit,
+                     void *context, struct error *err)
+{
+    return database_query(database,
+                          "SELECT name, keeps_latest FROM store WHERE owner = ? ORDER BY name",
+                          CELLS(TEXT_CELL(owner)), visit, context, err);
+}
+
+int archive_open(struct archive store, int64_t table_id, struct archive *archive, struct error *err)
+{
+    *archive = store;
+    return database_query(store.database,
+                          "INSERT INTO archive (store, table_id) VALUES (?, ?) ON CONFLICT DO "
+                          "UPDATE SET store = store RETURNING id",
+                          CELLS(INTEGER_CELL(store.id), INTEGER_CELL(table_id)),
+                          database_take_integer, &archive->id, err) < 0
+               ? -1
+               : 0;
+}
+
+int archive_add(struct archive archive, const struct frame *frame, struct archived_frame *about,
+                struct error *err)
+{
+    return database_query(archive.database,
+                          "INSERT INTO frame (archive, arrival, newest, row_count, bytes) VALUES "
+                          "(?, ?, ?, ?, ?) RETURNING serial",
+                          CELLS(INTEGER_CELL(archive.id), INTEGER_CELL(about->arrival),
+                                INTEGER_CELL(about->newest), INTEGER_CELL(about->rows),
+                                FRAME_CELL(frame)),
+                          database_take_integer, &about->serial, err) < 0
+               ? -1
+               : 0;
+}
+
+static int take_frame(void *context, const struct cell *row, struct error *err)
+{
+    struct frame **frame = context;
+
+    return (*frame = frame_parse(row[0].bytes, row[0].size, err)) ? 0 : -1;
+}
+
+struct frame *archive_fetch(struct archive archive, int64_t serial, struct error *err)
+{
+    struct frame *frame = NULL;
+
+    if (database_query(archive.database, "SELECT bytes FROM frame WHERE serial = ?",
+                       CELLS(INTEGER_CELL(serial)), take_frame, &frame, err) == 0)
+        error_set(err, "their named store has let them go");
+    return frame;
+}
+
+struct listing {
+    archive_visitor *visit;
+    void *context;
+};
+
+static int list_frame(void *context, const struct cell *row, struct error *err)
+{
+    const struct listing *listing = context;
+
+    return listing->visit(listing->context,
+                          (struct archived_frame){row[0].value.integer, row[1].value.integer,
+                                                  row[2].value.integer,
+                                                  (size_t)row[3].value.integer},
+                          err);
+}
+
+int archive_list(struct archive archive, archive_visitor *visit, void *context, struct error *err)
+{
+    return database_query(archive.database,
+                          "SELECT serial, arrival, newest, row_count FROM frame WHERE archive = ? "
+                          "ORDER BY serial",
+                          CELLS(INTEGER_CELL(archive.id)), list_frame,
+                          &(struct listing){visit, context}, err) < 0
+               ? -1
+               : 0;
+}
+
+/* A frame that cannot be decoded is left for history queries to warn of. */
+static int add_to_latest(void *latest, const struct cell *row, struct error *err)
+{
+    struct frame *frame = frame_parse(row[0].bytes, row[0].size, err);
+    int status = frame ? latest_add(latest, frame, err) : -1;
+
+    frame_release(frame);
+    return status < 0 && err->kind != ERROR_PERMANENT ? -1 : 0;
+}
+
+int archive_read_latest(struct archive archive, struct latest *latest, struct error *err)
+{
+    const struct cell id[] = {INTEGER_CELL(archive.id)};
+
+    if (database_query(archive.database, "SELECT bytes FROM latest WHERE archive = ?", id,
+                       add_to_latest, latest, err) < 0)
+        return -1;
+    return database_query(archive.database,
+                          "SELECT bytes FROM frame WHERE archive = ?1 AND serial > (SELECT "
+                          "checkpoint FROM archive WHERE id = ?1) ORDER BY serial",
+                          id, add_to_latest, latest, err) < 0
+               ? -1
+               : 0;
+}
+
+static int save_latest(struct archive archive, const struct latest *latest, struct error *err)
+{
+    const struct cell id[] = {INTEGER_CELL(archive.id)};
+    frame_list frames = {0};
+    bool failed =
+        latest_to_frames(latest, &frames, err) < 0 ||
+        database_run(archive.database, "DELETE FROM latest WHERE archive = ?", id, err) < 0 ||
+        database_run(archive.database,
+                     "UPDATE archive SET checkpoint = coalesce((SELECT max(serial) FROM frame "
+                     "WHERE archive = ?1), checkpoint) WHERE id = ?1",
+                     id, err) < 0;
+
+    for (size_t i = 0; !failed && i < frames.count; i++)
+        failed =
+            database_run(archive.database, "INSERT INTO latest VALUES (?, ?)",
+                         CELLS(INTEGER_CELL(archive.id), FRAME_CELL(frames.items[i])), err) < 0;
+    frame_list_free(&frames);
+    return -failed;
+}
+
+int archive_checkpoint(struct archive archive, const struct latest *latest, int64_t first_kept,
+                       struct error *err)
+{
+    bool failed =
+        database_begin(archive.database, err) < 0 ||
+        (latest->table && save_latest(archive, latest, err) < 0) ||
+        database_run(archive.database, "DELETE FROM frame WHERE archive = ? AND serial < ?",
+                     CELLS(INTEGER_CELL(archive.id), INTEGER_CELL(first_kept)), err) < 0;
+
+    return database_end(archive.database, -failed, err);
+}

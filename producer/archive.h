@@ -1,0 +1,50 @@
+/* Named stores, which keep their rows in the server's database. An archive is one table of one
+ * such store: its frames, and a checkpoint of its newest row for each key, since those may outlast
+ * the history. Any thread may call these. */
+#pragma once
+
+#include "common/db/database.h"
+#include "common/table/latest.h"
+
+/* A small value, to be copied. */
+struct archive {
+    struct database *database; /* NULL for none */
+    int64_t id;
+    bool keeps_latest;
+};
+
+/* Finds or creates the owner's store of this name. One that ever kept latest rows goes on so. */
+int named_store_open(struct database *database, const char *owner, const char *name, bool latest,
+                     struct archive *store, struct error *err);
+/* Returns the store's id, 0 if there is none, or -1. */
+int64_t named_store_find(struct database *database, const char *owner, const char *name,
+                         struct error *err);
+int named_store_drop(struct database *database, int64_t id, struct error *err);
+/* The visitor's cells are the name, and whether it keeps latest rows. */
+int named_store_list(struct database *database, const char *owner, database_visitor *visit,
+                     void *context, struct error *err);
+
+/* Finds or creates the archive of a table in `store`. */
+int archive_open(struct archive store, int64_t table_id, struct archive *archive,
+                 struct error *err);
+
+struct archived_frame {
+    int64_t serial;  /* rises from frame to frame, and is never used again */
+    int64_t arrival; /* in nanoseconds since the epoch */
+    int64_t newest;  /* RgmaTimestamp */
+    size_t rows;
+};
+
+/* Fills in `serial`. */
+int archive_add(struct archive archive, const struct frame *frame, struct archived_frame *about,
+                struct error *err);
+/* The failure is permanent if the frame is no longer there. */
+struct frame *archive_fetch(struct archive archive, int64_t serial, struct error *err);
+
+typedef int archive_visitor(void *context, struct archived_frame about, struct error *err);
+int archive_list(struct archive archive, archive_visitor *visit, void *context, struct error *err);
+
+int archive_read_latest(struct archive archive, struct latest *latest, struct error *err);
+/* Saves `latest`, if it has a table, and drops the frames before `first_kept`. */
+int archive_checkpoint(struct archive archive, const struct latest *latest, int64_t first_kept,
+                       struct error *err);

@@ -1,0 +1,21 @@
+/* What rgmad's command line says. */
+#pragma once
+
+#include "producer/storage.h"
+
+struct server_settings {
+    const char *data, *vdb_folder, *client_list;
+    const char *private_url; /* for a server that another program runs */
+    bool only_owner;
+    struct storage_limits limits;
+    int64_t termination_interval;
+
+    bool listens;
+    char host[256];
+    int port;
+    const char *certificate, *key, *ca_folder, *voms_folder;
+    bool admits_tls10, any_handler_host;
+};
+
+/* Exits after --help, or a mistake. */
+struct server_settings server_settings_read(int argc, char **argv);

@@ -1,0 +1,127 @@
+/* Rows spread over many producers and stores must answer as one database holding them all. */
+#include "test/support/client.h"
+#include "test/support/dice.h"
+#include "test/support/random_sql.h"
+#include "test/support/rows.h"
+#include "test/support/server.h"
+
+enum { PRODUCERS = 5, SECONDARIES = 3, ROWS = 200 };
+
+static const char *const tables[] = {"a", "b"};
+static RGMAPrimaryProducer *producers[PRODUCERS];
+static RGMASecondaryProducer *secondaries[SECONDARIES];
+
+/* The last producer has only the rows whose s is 'a', and the first secondary has every row. */
+static void start_producers(void)
+{
+    static const char *const stores[] = {NULL, "", "one", "two", NULL};
+    static const char *const predicates[] = {"", "WHERE s = 'ab'", "WHERE i > 1 OR r IS NULL"};
+
+    client_create_table("CREATE TABLE a " RANDOM_COLUMNS);
+    client_create_table("CREATE TABLE b " RANDOM_COLUMNS);
+    for (size_t i = 0; i < PRODUCERS; i++) {
+        const char *predicate = i == PRODUCERS - 1 ? "WHERE s = 'a'" : "";
+
+        producers[i] = client_producer_in(stores[i], "a", predicate);
+        CALL(RGMAPrimaryProducer_declareTable(producers[i], "b", predicate, 600, 600, &thrown));
+    }
+    for (size_t i = 0; i < SECONDARIES; i++) {
+        secondaries[i] = client_secondary(i == 1 ? "archive" : NULL, "a", predicates[i]);
+        CALL(RGMASecondaryProducer_declareTable(secondaries[i], "b", predicates[i], 600, &thrown));
+    }
+}
+
+static void publish(sqlite3 *history, sqlite3 *latest)
+{
+    for (int rows = 0; rows < ROWS;) {
+        const char *table = DICE_PICK(tables);
+        struct value values[8][RANDOM_COLUMN_COUNT];
+        char *statements[COUNT_OF(values)];
+        int count = 1 + (int)dice_below(COUNT_OF(values));
+
+        for (int i = 0; i < count; i++, rows++) {
+            statements[i] =
+                strdup(random_sql_row(history, table, (int64_t)dice_below(60), values[i]));
+            CHECK(sqlite3_exec(latest, statements[i], NULL, NULL, NULL) == SQLITE_OK);
+        }
+
+        bool only_a = count == 1 && values[0][3].type && !strcmp(values[0][3].text, "a");
+        RGMAPrimaryProducer *producer =
+            producers[only_a ? PRODUCERS - 1 : dice_below(PRODUCERS - 1)];
+        if (dice_one_in(2))
+            CALL(RGMAPrimaryProducer_insertList(producer, count, statements, 0, &thrown));
+        else
+            CALL(RGMAPrimaryProducer_insertRows(producer, table, count, RANDOM_COLUMN_COUNT,
+                                                (RGMAValue *)values, &thrown));
+        while (count)
+            free(statements[--count]);
+    }
+}
+
+static void compare(sqlite3 *judge, RGMAQueryType type, int queries)
+{
+    while (queries--) {
+        const char *sql = random_sql_query();
+        const char *wanted = rows_from_sqlite(judge, sql, true), *found = client_ask(sql, type);
+
+        if (strcmp(wanted, found) != 0 || *client_warning())
+            STOP("%s\nwanted %.300s\nfound  %.300s\n%s", sql, wanted, found, client_warning());
+    }
+}
+
+static void await_all_rows(RGMASecondaryProducer *secondary, sqlite3 *history)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        char sql[40];
+        RGMAResourceEndpoint *endpoint;
+        RGMAConsumer *consumer;
+
+        snprintf(sql, sizeof sql, "SELECT count(*) FROM %s", tables[i]);
+
+        size_t count = strtoul(rows_from_sqlite(history, sql, false), NULL, 10);
+        snprintf(sql, sizeof sql, "SELECT * FROM %s", tables[i]);
+        CALL(endpoint = RGMASecondaryProducer_getResourceEndpoint(secondary, &thrown));
+        CALL(consumer = RGMAConsumer_create(sql, RGMAQueryTypeWithInterval_C, 600, 0, 1, endpoint,
+                                            &thrown));
+
+        const char *wanted = rows_from_sqlite(history, sql, true);
+        assert_string_equal(client_take(consumer, count), wanted);
+        CALL(RGMAConsumer_close(consumer, &thrown));
+        RGMA_freeResourceEndpoint(endpoint);
+    }
+}
+
+TEST(random_queries_over_many_producers_get_the_answers_of_plain_sqlite)
+{
+    sqlite3 *history = random_sql_judge(false), *latest = random_sql_judge(true);
+    int queries = dice_start(300);
+
+    start_producers();
+    publish(history, latest);
+    compare(history, RGMAQueryType_H, queries);
+    compare(latest, RGMAQueryType_L, queries);
+
+    await_all_rows(secondaries[0], history);
+    CALL(RGMAPrimaryProducer_destroy(producers[0], &thrown));
+    CALL(RGMAPrimaryProducer_destroy(producers[2], &thrown));
+    producers[0] = client_producer_in("one", "a", "");
+    producers[2] = NULL;
+    compare(history, RGMAQueryType_H, queries);
+    compare(latest, RGMAQueryType_L, queries);
+
+    for (size_t i = 0; i < PRODUCERS; i++)
+        CALL(RGMAPrimaryProducer_close(producers[i], &thrown));
+    for (size_t i = 0; i < SECONDARIES; i++)
+        CALL(RGMASecondaryProducer_close(secondaries[i], &thrown));
+    sqlite3_close(history);
+    sqlite3_close(latest);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_SERVER(random_queries_over_many_producers_get_the_answers_of_plain_sqlite),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
