@@ -3,8 +3,17 @@
 BENCH_PROGRAMS = $(patsubst %.c,$B/%,$(wildcard bench/programs/*.c))
 # `make bench BENCHES=bench/mpi.sh` runs only that.
 BENCHES = $(wildcard bench/*.sh)
+# Debian has no DuckDB.
+DUCKDB = $(CURDIR)/build/duckdb/lib
 
 $B/bench/programs/events_lttng: PEER_LIBS = -llttng-ust -llttng-ust-common -ldl
+$B/bench/programs/text_inserts: PEER_LIBS = -lsqlite3
+$B/bench/programs/tls_echo: PEER_LIBS = -lmicrohttpd -lcurl
+$B/bench/programs/delay: PEER_LIBS = -lhiredis
+$B/bench/programs/typed_rows: PEER_LIBS = -L$(DUCKDB) -Wl,-rpath,$(DUCKDB),--allow-shlib-undefined -lduckdb
+$B/bench/programs/typed_rows: | $(DUCKDB)
+$(DUCKDB):
+	micromamba create -y -q -p $(@D) --override-channels -c conda-forge libduckdb
 $B/bench/programs/%: $B/obj/bench/programs/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER) $(PEER_LIBS)
 

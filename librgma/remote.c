@@ -61,22 +61,31 @@ void remote_free(struct remote *remote)
     *remote = (struct remote){.id = -1};
 }
 
-int remote_call(struct remote *remote, struct request request, struct reply *reply,
-                struct error *err)
+int remote_attempt(struct remote *remote, struct request request, struct reply *reply,
+                   struct error *err)
 {
     keep_alive_resume();
-    for (int attempt = 0; attempt < 2; attempt++) {
-        if (remote->id < 0 && establish(remote, err) < 0)
-            break;
-        if (send_to(remote, remote->id, request, reply, err) == 0)
-            return 0;
-        if (err->kind != ERROR_UNKNOWN_RESOURCE)
-            return -1;
+    if (remote->id < 0 && establish(remote, err) < 0)
+        return -1;
+    if (send_to(remote, remote->id, request, reply, err) == 0)
+        return 0;
+    if (err->kind == ERROR_UNKNOWN_RESOURCE) {
         remote->id = -1;
         remote->restorations++;
     }
-    if (err->kind == ERROR_UNKNOWN_RESOURCE)
-        err->kind = ERROR_TEMPORARY;
+    return -1;
+}
+
+int remote_call(struct remote *remote, struct request request, struct reply *reply,
+                struct error *err)
+{
+    for (int attempt = 0; attempt < 2; attempt++) {
+        if (remote_attempt(remote, request, reply, err) == 0)
+            return 0;
+        if (err->kind != ERROR_UNKNOWN_RESOURCE)
+            return -1;
+    }
+    err->kind = ERROR_TEMPORARY;
     return -1;
 }
 

@@ -32,6 +32,9 @@ void remote_free(struct remote *remote);
 /* `reply` may be NULL. */
 int remote_call(struct remote *remote, struct request request, struct reply *reply,
                 struct error *err);
+/* The same, but it fails with ERROR_UNKNOWN_RESOURCE, and leaves the restoring to the next call. */
+int remote_attempt(struct remote *remote, struct request request, struct reply *reply,
+                   struct error *err);
 /* Takes over `declaration`. */
 int remote_declare(struct remote *remote, struct request declaration, struct error *err);
 

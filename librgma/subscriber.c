@@ -28,17 +28,30 @@ void subscriber_free(struct subscriber *subscriber)
     reply_free(&subscriber->reply);
 }
 
+/* The news that the query was restarted does not wait for a row. */
+static int ask(struct subscriber *subscriber, int wait_ms, struct error *err)
+{
+    struct remote *remote = &subscriber->remote;
+    bool restarted = subscriber->restorations_told != remote->restorations;
+    struct request request = {.operation = "popFrames"};
+
+    request_add_number(&request, "cursor", subscriber->cursor);
+    request_add_number(&request, "waitMs", restarted ? 0 : MIN(wait_ms, MAX_WAIT_MS));
+
+    int status =
+        (restarted ? remote_call : remote_attempt)(remote, request, &subscriber->reply, err);
+    request_free(&request);
+    return status;
+}
+
 int subscriber_pop(struct subscriber *subscriber, int wait_ms, frame_list *frames,
                    const char **warning, struct error *err)
 {
-    struct request request = {.operation = "popFrames"};
     struct reply *reply = &subscriber->reply;
+    int status = ask(subscriber, wait_ms, err);
 
-    request_add_number(&request, "cursor", subscriber->cursor);
-    request_add_number(&request, "waitMs", MIN(wait_ms, MAX_WAIT_MS));
-
-    int status = remote_call(&subscriber->remote, request, reply, err);
-    request_free(&request);
+    if (status < 0 && err->kind == ERROR_UNKNOWN_RESOURCE)
+        status = ask(subscriber, wait_ms, err);
     if (status < 0 || frame_parse_all(reply->body.data, reply->body.size, frames, err) < 0) {
         frame_list_clear(frames);
         return -1;

@@ -60,6 +60,7 @@ struct statements {
     const char *const *texts;
     size_t count;
     int64_t latest_retention; /* 0 for the declared one */
+    size_t preceding;         /* in the caller's list, by which an error numbers them */
 };
 
 /* The same for INSERT statements. */

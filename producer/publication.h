@@ -41,15 +41,15 @@ struct publication *publication_find_full(struct publishing *publishing, const c
                                           struct error *err);
 /* Drops expired rows, and all of them if the table was dropped. Returns whether any is left. */
 bool publication_purge(struct publication *publication, int64_t now);
-void publication_end(struct publication *publication);
+void publication_end(struct publication *self);
 
 /* `latest_retention` is 0 for the declared one. */
-struct stamp publication_stamp(const struct publication *publication, const struct caller *caller,
+struct stamp publication_stamp(const struct publication *self, const struct caller *caller,
                                int64_t latest_retention);
 /* Counts the leading rows that meet the predicate and the write rules; `err` says why the next
  * does not. Returns -1 only if it cannot tell. */
-int64_t publication_count_admitted(const struct publication *publication, struct frame *frame,
+int64_t publication_count_admitted(const struct publication *self, struct frame *frame,
                                    struct error *err);
 /* Stores a publisher's frame, unless it was stored before. */
-int publication_insert(struct publication *publication, struct frame *frame, struct stamp stamp,
+int publication_insert(struct publication *self, struct frame *frame, struct stamp stamp,
                        struct error *err);

@@ -50,12 +50,15 @@ static int flush(struct inserter *self, struct error *err)
     publication->own.table = publication->relation->table.full_name;
 
     struct frame *frame = builder_finish(&self->builder, publication->own, COMPRESSION_FAST, err);
-    int64_t admitted = frame ? publication_count_admitted(publication, frame, err) : -1;
+    if (!frame)
+        return -1;
+
+    int64_t admitted = publication_count_admitted(publication, frame, err);
     while (good < waiting && (int64_t)self->ends.items[good] <= admitted)
         good++;
     if (good && store_leading(publication, frame, self->ends.items[good - 1], err) < 0)
         good = 0;
-    publication->own.sequence += frame ? frame->rows : 0;
+    publication->own.sequence += frame->rows;
     frame_release(frame);
     *self->stored += good;
     return good == waiting ? 0 : -1;
@@ -136,8 +139,8 @@ int statements_insert(struct publishing *publishing, const struct caller *caller
             flush(&self, err) < 0)
             status = -1;
     }
-    if (status < 0 && statements.count > 1)
-        error_add_context(err, "statement %zu", *stored + 1);
+    if (status < 0 && statements.preceding + statements.count > 1)
+        error_add_context(err, "statement %zu", statements.preceding + *stored + 1);
     insert_free(&self.insert);
     builder_free(&self.builder);
     free(self.ends.items);

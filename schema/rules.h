@@ -14,7 +14,7 @@
 enum rule_place { RULE_OF_TABLE, RULE_OF_VIEW, RULE_OF_VDB };
 
 /* Appends the rule, without blanks around its colons and with its actions in order. */
-int rules_add(json_t *rules, const char *rule, enum rule_place place, struct error *err);
+int rules_add(json_t *rules, const char *text, enum rule_place place, struct error *err);
 /* Checks that the predicates suit the table. */
 int rules_check(const json_t *rules, const struct table *table, struct error *err);
 bool rules_have_schema_rule(const json_t *rules);

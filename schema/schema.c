@@ -369,17 +369,18 @@ static int compare_names(const void *a, const void *b)
 static int list(const struct vdb *vdb, const struct caller *caller, schema_visitor *visit,
                 void *context, struct error *err)
 {
-    ARRAY(const struct relation *) visible = {0};
+    const struct relation **visible = calloc(vdb->relations.count + 1, sizeof *visible);
+    size_t count = 0;
 
-    if (!ARRAY_RESERVE(visible, vdb->relations.count + 1))
+    if (!visible)
         return error_no_memory(err);
     MAP_EACH (const struct relation *, entry, &vdb->relations)
         if (may(caller, 'R', vdb, *entry))
-            visible.items[visible.count++] = *entry;
-    qsort(visible.items, visible.count, sizeof *visible.items, compare_names);
-    for (size_t i = 0; i < visible.count; i++)
-        visit(context, visible.items[i]);
-    free(visible.items);
+            visible[count++] = *entry;
+    qsort(visible, count, sizeof *visible, compare_names);
+    for (size_t i = 0; i < count; i++)
+        visit(context, visible[i]);
+    free(visible);
     return 0;
 }
 

@@ -6,7 +6,7 @@ SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh|^. shellcheck shell' .ci bench 
 lint: lint-format lint-layers lint-shell lint-pages $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -60,13 +60,13 @@ static bool find_address(const char *name, address_test *test, const char *conte
 {
     struct addrinfo *all = NULL, *at;
 
-    getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &all);
+    if (getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &all))
+        return false;
     for (at = all; at && !(spell_address(at->ai_addr, address) && test(address, context));)
         at = at->ai_next;
 
     bool found = at;
-    if (all)
-        freeaddrinfo(all);
+    freeaddrinfo(all);
     return found;
 }
 
@@ -94,7 +94,7 @@ int host_of_peer(int fd, struct caller *caller, struct error *err)
         char address[sizeof caller->address], host[sizeof caller->host];
         int64_t expiry;
     } names[1024];
-    struct sockaddr_storage peer;
+    struct sockaddr_storage peer = {0};
 
     if (getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) < 0 ||
         !spell_address((struct sockaddr *)&peer, caller->address))

@@ -78,7 +78,8 @@ static int insert(struct call *call)
 {
     struct claim claim = call_claim(call);
     struct statements statements = {
-        .latest_retention = call_optional_number(call, "lrpSec", 1, INT_MAX, 0) * SECOND};
+        .latest_retention = call_optional_number(call, "lrpSec", 1, INT_MAX, 0) * SECOND,
+        .preceding = (size_t)call_optional_number(call, "preceding", 0, INT_MAX, 0)};
 
     call_text(call, "insert");
     statements.count = http_parameters(call->request, "insert", &statements.texts);

@@ -29,7 +29,7 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
                          sqlite3_vtab **out, char **message)
 {
     static const char *const types[] = {"", "INTEGER", "REAL", "TEXT",
-                                        "TEXT COLLATE " TIMESTAMP_COLLATION};
+                                        ("TEXT COLLATE " TIMESTAMP_COLLATION)};
     struct virtual_tables *all = context;
     const struct table *table = all->added.items[all->added.count - 1];
     struct buffer sql = {0};

@@ -26,7 +26,7 @@ int listener_open(const char *host, int *port, struct error *err)
     struct addrinfo wanted = {.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM},
                     *found;
     bool everywhere = !*host || !strcmp(host, "*");
-    struct sockaddr_in6 bound; /* either family has its port in the same place */
+    struct sockaddr_in6 bound = {0}; /* either family has its port in the same place */
     char service[16];
     int fd = -1;
 

@@ -4,7 +4,7 @@
 #include <rgma/rgma.h>
 #include <stdlib.h>
 
-static RGMAException *exception;
+static _Thread_local RGMAException *exception;
 
 #define MUST(call) \
     do { \

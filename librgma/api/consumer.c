@@ -266,7 +266,7 @@ RGMATableDefinition *RGMAConsumer_getColumns(RGMAConsumer *consumer, RGMAExcepti
         *result =
             (RGMATableDefinition){making_text(&making, ""), NULL, rows,
                                   making_array(&making, (size_t)rows, sizeof *result->column)};
-    for (int i = 0; !making.failed && i < rows; i++)
+    for (int i = 0; result && !making.failed && i < rows; i++)
         result->column[i] = (RGMAColumnDefinition){
             .name = making_text(&making, making_cell(&making, 2, i, 0)),
             .type = making_column_type(&making, making_cell(&making, 2, i, 1))};

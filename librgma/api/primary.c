@@ -55,6 +55,8 @@ static int insert_some(struct remote *remote, int count, char **statements, int 
 
     if (retention)
         request_add_number(&request, "lrpSec", retention);
+    if (*stored)
+        request_add_number(&request, "preceding", *stored);
     while (sent < count && request.parameters.size < REQUEST_SIZE)
         request_add_text(&request, "insert", statements[sent++]);
 

@@ -97,7 +97,7 @@ static RGMAStringList *get_strings(struct request request, RGMAException **excep
 
     if (list)
         *list = (RGMAStringList){rows, making_array(&making, (size_t)rows, sizeof(char *))};
-    for (int i = 0; !making.failed && i < rows; i++)
+    for (int i = 0; list && !making.failed && i < rows; i++)
         list->string[i] = making_text(&making, making_cell(&making, 1, i, 0));
     if (making_finish(&making, exception))
         return list;
@@ -130,7 +130,7 @@ RGMATableDefinition *RGMASchema_getTableDefinition(const char *vdbName, const ch
             (RGMATableDefinition){making_text(&making, making_cell(&making, WIDTH, 0, TABLE)),
                                   making_text(&making, making_cell(&making, WIDTH, 0, BASE)), rows,
                                   making_array(&making, (size_t)rows, sizeof *table->column)};
-    for (int i = 0; !making.failed && i < rows; i++)
+    for (int i = 0; table && !making.failed && i < rows; i++)
         table->column[i] = (RGMAColumnDefinition){
             making_text(&making, making_cell(&making, WIDTH, i, NAME)),
             making_column_type(&making, making_cell(&making, WIDTH, i, TYPE)),
@@ -167,7 +167,8 @@ RGMAIndexList *RGMASchema_getTableIndexes(const char *vdbName, const char *table
 
     if (list)
         list->index = making_array(&making, (size_t)rows, sizeof *list->index);
-    for (int row = 0; !making.failed && row < rows; row += list->index[list->numIndexes++].numCols)
+    for (int row = 0; list && !making.failed && row < rows;
+         row += list->index[list->numIndexes++].numCols)
         list->index[list->numIndexes] = read_index(&making, row, rows);
     if (making_finish(&making, exception))
         return list;

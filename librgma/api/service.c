@@ -36,7 +36,7 @@ RGMAProducerTableEntryList *RGMARegistry_getAllProducersForTable(const char *vdb
     if (list)
         *list = (RGMAProducerTableEntryList){
             rows, making_array(&making, (size_t)rows, sizeof *list->producerTableEntry)};
-    for (int i = 0; !making.failed && i < rows; i++)
+    for (int i = 0; list && !making.failed && i < rows; i++)
         list->producerTableEntry[i] =
             read_entry(&making, &making.reply.cells.items[i * ENTRY_WIDTH]);
     if (making_finish(&making, exception))
@@ -56,7 +56,7 @@ RGMATupleStoreList *RGMA_listTupleStores(RGMAException **exception)
     if (list)
         *list = (RGMATupleStoreList){rows,
                                      making_array(&making, (size_t)rows, sizeof *list->tupleStore)};
-    for (int i = 0; !making.failed && i < rows; i++)
+    for (int i = 0; list && !making.failed && i < rows; i++)
         list->tupleStore[i] = (RGMATupleStore){making_text(&making, making_cell(&making, 3, i, 0)),
                                                is_true(making_cell(&making, 3, i, 1)),
                                                is_true(making_cell(&making, 3, i, 2))};

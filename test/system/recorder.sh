@@ -34,7 +34,8 @@ test_ten_thousand_short_threads() {
 
 test_the_last_event_before_a_sigkill_is_in_the_trace() {
     exits 137 grm run -o t.grm -- "$PROGRAMS/by_hand" killed 300000
-    holds err '1 processes, 600002 events, 0 lost'
+    holds err ' 0 lost'
+    same "$(ask "SELECT count(*) FROM Event WHERE Kind <> 'stall'")" 600002
     same "$(grm stream t.grm | tail -n 1 | cut -d' ' -f4-6)" "mark last words"
     same "$(ask "SELECT Name, Status, b.StartNs + DurationNs = EndNs FROM Block b
                  JOIN Process USING (Process) WHERE Open")" doomed,died,1
