@@ -5,7 +5,7 @@
 #include "consumer/static_query.h"
 #include "consumer/subscription.h"
 
-/* A reply takes no more frames once it is this large. */
+/* A reply takes no more frames once they use this much memory. */
 #define REPLY_SIZE (256 * KIB)
 /* Every client has given up on a call by then. */
 #define MAX_WORK_PER_CALL (300 * SECOND)
@@ -184,7 +184,7 @@ static void gather(struct consumer *consumer, int64_t wait)
         status = consumer->answer->read(consumer->answer, hurried || !wait ? 0 : start + wait,
                                         &consumer->frames, &consumer->failure);
         for (; counted < consumer->frames.count; counted++) {
-            size += consumer->frames.items[counted]->size;
+            size += frame_memory(consumer->frames.items[counted]);
             rows += consumer->frames.items[counted]->rows;
         }
     }

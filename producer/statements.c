@@ -8,6 +8,10 @@
 /* So that a statement always fits one frame, with those before it. */
 enum { MAX_STATEMENT_ROWS = 40000 };
 
+/* Setting one up costs more than a single INSERT does, so each thread keeps its last, if small. */
+enum { MAX_KEPT_ROWS = 2048, MAX_KEPT_BYTES = 128 * KIB };
+static pthread_key_t inserter_key;
+
 struct inserter {
     struct publishing *publishing;
     const struct caller *caller;
@@ -16,7 +20,8 @@ struct inserter {
     struct publication *publication; /* of the rows in the builder */
     struct stamp stamp;
     struct builder builder;
-    ARRAY(size_t) ends; /* the builder's rows after each whole statement */
+    const struct relation *relation; /* whose columns the builder has */
+    ARRAY(size_t) ends;              /* the builder's rows after each whole statement */
     size_t *stored;
 };
 
@@ -69,12 +74,16 @@ static int turn_to_table(struct inserter *self, struct error *err)
     /* Looking it up may give a publication another definition, which the waiting rows lack. */
     if (flush(self, err) < 0)
         return -1;
-    builder_free(&self->builder);
     if (!(self->publication =
               publication_find(self->publishing, self->insert.vdb, self->insert.name, err)))
         return -1;
     self->stamp = publication_stamp(self->publication, self->caller, self->latest_retention);
-    return builder_add_table(&self->builder, &self->publication->relation->table, true, err);
+    if (self->relation == self->publication->relation)
+        return 0;
+    builder_free(&self->builder);
+    relation_release(self->relation);
+    self->relation = relation_share(self->publication->relation);
+    return builder_add_table(&self->builder, &self->relation->table, true, err);
 }
 
 static int add_row(struct inserter *self, struct error *err)
@@ -101,7 +110,7 @@ static int read_head(struct inserter *self, const char *sql, struct error *err)
     int known = insert_begin(insert, sql, err);
     if (known)
         return known;
-    if ((strcmp(vdb, insert->vdb) != 0 || strcmp(name, insert->name) != 0) &&
+    if ((!self->publication || strcmp(vdb, insert->vdb) != 0 || strcmp(name, insert->name) != 0) &&
         turn_to_table(self, err) < 0)
         return -1;
     return insert_read_columns(insert, &self->publication->relation->table, err);
@@ -124,25 +133,58 @@ static int read_statement(struct inserter *self, const char *sql, struct error *
     return ARRAY_PUSH(self->ends, self->builder.rows) ? 0 : error_no_memory(err);
 }
 
-int statements_insert(struct publishing *publishing, const struct caller *caller,
-                      struct statements statements, size_t *stored, struct error *err)
+static void free_inserter(void *kept)
 {
-    struct inserter self = {publishing, caller, statements.latest_retention, .stored = stored};
+    struct inserter *self = kept;
+
+    insert_free(&self->insert);
+    builder_free(&self->builder);
+    relation_release(self->relation);
+    free(self->ends.items);
+    free(self);
+}
+
+__attribute__((constructor)) static void create_key(void)
+{
+    pthread_key_create(&inserter_key, free_inserter);
+}
+
+static int insert_all(struct inserter *self, struct statements statements, struct error *err)
+{
     int status = 0;
 
-    *stored = 0;
     for (size_t i = 0; status == 0 && i < statements.count; i++) {
-        if (read_statement(&self, statements.texts[i], err) < 0)
+        if (read_statement(self, statements.texts[i], err) < 0)
             status = sql_locate(statements.texts[i], err);
         /* An earlier statement's failure takes the place of this one's. */
-        if ((status < 0 || i + 1 == statements.count || builder_full(&self.builder)) &&
-            flush(&self, err) < 0)
+        if ((status < 0 || i + 1 == statements.count || builder_full(&self->builder)) &&
+            flush(self, err) < 0)
             status = -1;
     }
     if (status < 0 && statements.preceding + statements.count > 1)
-        error_add_context(err, "statement %zu", statements.preceding + *stored + 1);
-    insert_free(&self.insert);
-    builder_free(&self.builder);
-    free(self.ends.items);
+        error_add_context(err, "statement %zu", statements.preceding + *self->stored + 1);
+    return status;
+}
+
+int statements_insert(struct publishing *publishing, const struct caller *caller,
+                      struct statements statements, size_t *stored, struct error *err)
+{
+    struct inserter *self = pthread_getspecific(inserter_key);
+
+    *stored = 0;
+    if (!self && !(self = calloc(1, sizeof *self)))
+        return error_no_memory(err);
+    self->publishing = publishing;
+    self->caller = caller;
+    self->latest_retention = statements.latest_retention;
+    self->publication = NULL;
+    self->stored = stored;
+    insert_forget(&self->insert);
+
+    int status = insert_all(self, statements, err);
+    bool keep = status == 0 && self->builder.capacity <= MAX_KEPT_ROWS &&
+                self->builder.out.capacity <= MAX_KEPT_BYTES;
+    if (pthread_setspecific(inserter_key, keep ? self : NULL) || !keep)
+        free_inserter(self);
     return status;
 }

@@ -13,21 +13,16 @@ struct segment {
     size_t size, frames;
 };
 
-static size_t memory_cost(const struct frame *frame)
-{
-    return sizeof *frame + frame->column_count * sizeof *frame->columns + frame->size;
-}
-
 struct stored_frame storage_keep(struct storage *storage, struct frame *frame)
 {
-    storage->in_memory += memory_cost(frame);
+    storage->in_memory += frame_memory(frame);
     storage->in_all += storage_cost(frame->size);
     return (struct stored_frame){.frame = frame_share(frame), .size = (uint32_t)frame->size};
 }
 
 static void release_memory(struct storage *storage, struct stored_frame *stored)
 {
-    storage->in_memory -= memory_cost(stored->frame);
+    storage->in_memory -= frame_memory(stored->frame);
     frame_release(stored->frame);
     stored->frame = NULL;
 }

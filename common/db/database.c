@@ -130,7 +130,7 @@ static void read_row(sqlite3_stmt *statement, struct cell *row)
 static int run(struct database *database, sqlite3_stmt *statement, const struct cell *parameters,
                database_visitor *visit, void *context, struct error *err)
 {
-    struct cell row[MAX_RESULT_COLUMNS];
+    struct cell row[MAX_RESULT_COLUMNS] = {0};
     int count = 0, status;
 
     for (int i = 0; parameters && i < sqlite3_bind_parameter_count(statement); i++)

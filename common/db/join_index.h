@@ -2,6 +2,7 @@
  * index on a virtual table, and would read all of it again for each outer row. */
 #pragma once
 
+#include "common/base/map.h"
 #include "common/db/pass.h"
 
 struct join_row {

@@ -35,8 +35,7 @@ void builder_free(struct builder *builder)
         free(column->present);
         free(column->repeats);
         free(column->name);
-        map_free(&column->codes);
-        buffer_free(&column->dictionary);
+        dictionary_free(&column->dictionary);
     }
     free(builder->columns.items);
     free(builder->pattern_codes.items);
@@ -79,31 +78,19 @@ int builder_reserve(struct builder *builder, size_t rows, struct error *err)
 int64_t builder_code(struct builder *builder, size_t index, const char *text, struct error *err)
 {
     struct builder_column *column = &builder->columns.items[index];
+    int64_t code = dictionary_find(&column->dictionary, text);
 
-    if (column->codes.count && !strcmp(column->dictionary.data + column->recent.offset, text))
-        return column->recent.code;
+    if (code >= 0)
+        return code;
 
-    size_t size = strlen(text) + 1, known = column->codes.count;
+    size_t size = strlen(text) + 1;
     if (size > VALUE_MAX_TEXT)
         return error_set(err, "text in column %s is longer than %zu MB", column->name,
                          VALUE_MAX_TEXT / MIB);
-
-    __typeof__(column->recent) *entry = map_obtain(&column->codes, text, size, sizeof *entry);
-    if (!entry)
+    if ((code = dictionary_add(&column->dictionary, text)) < 0)
         return error_no_memory(err);
-    if (column->codes.count > known) {
-        entry->offset = column->dictionary.size;
-        entry->code = (int64_t)known;
-        buffer_append(&column->dictionary, text, size);
-        if (column->dictionary.failed) {
-            column->dictionary.failed = false;
-            map_remove(&column->codes, entry);
-            return error_no_memory(err);
-        }
-        builder->text_size += size;
-    }
-    column->recent = *entry;
-    return entry->code;
+    builder->text_size += size;
+    return code;
 }
 
 /* Writes the value's word just past the column's end, where it does not count yet. */
@@ -154,7 +141,7 @@ static void encode(struct builder *builder, struct builder_column *column)
         .words = column->words,
         .word_count = column->word_count,
         .repeats = column->in_runs ? column->repeats : NULL,
-        .dictionary = &column->dictionary,
+        .dictionary = &column->dictionary.texts,
     };
 
     encode_column(&builder->encoder, &builder->out, &raw);
@@ -182,8 +169,7 @@ void builder_discard(struct builder *builder)
             memset(column->present, 0, column->by_pattern ? builder->pattern_count : builder->rows);
         column->word_count = 0;
         column->in_runs = false;
-        map_free(&column->codes);
-        buffer_clear(&column->dictionary);
+        dictionary_clear(&column->dictionary);
     }
     builder->rows = builder->text_size = builder->pattern_count = 0;
 }

@@ -6,7 +6,7 @@
  * code in `pattern_codes` for each row, as encode_patterns() takes them. */
 #pragma once
 
-#include "common/base/map.h"
+#include "common/table/dictionary.h"
 #include "common/table/encode.h"
 #include "common/table/table.h"
 
@@ -21,12 +21,7 @@ struct builder_column {
     bool in_runs, by_pattern;
     enum value_type type; /* VALUE_NULL takes the type of the first value */
     char *name;
-    struct map codes;
-    struct buffer dictionary;
-    struct {
-        size_t offset;
-        int64_t code;
-    } recent; /* the text last coded */
+    struct dictionary dictionary;
 };
 
 struct builder {

@@ -59,6 +59,11 @@ struct frame {
     struct frame_column columns[];
 };
 
+static inline size_t frame_memory(const struct frame *frame)
+{
+    return sizeof *frame + frame->column_count * sizeof *frame->columns + frame->size;
+}
+
 /* These two take NULL for a column that the frame lacks. */
 static inline bool frame_column_has_values(const struct frame_column *column)
 {

@@ -2,6 +2,7 @@
  * and reported once a sweep, so that the code for each event need not test for them. */
 #pragma once
 
+#include "common/base/map.h"
 #include "grm/tables/job.h"
 #include "grm/trace/arena.h"
 

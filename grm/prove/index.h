@@ -10,6 +10,7 @@
  * Use it from one thread at a time. */
 #pragma once
 
+#include "common/base/map.h"
 #include "grm/prove/shelf.h"
 
 enum { INDEX_LEVELS = 20 };

@@ -80,6 +80,12 @@ static size_t add_cells(struct builder *builder, size_t index, const struct colu
         struct value value = value_of(given);
         int64_t word;
 
+        /* A text that the column already has is known to suit it. */
+        if (value.type == VALUE_TEXT &&
+            (word = dictionary_find(&cells->dictionary, value.text)) >= 0) {
+            builder_put(cells, builder->rows + row, word);
+            continue;
+        }
         if (!column_plainly_holds(column, value) &&
             column_convert(column, &value, scratch, err) < 0)
             return row;

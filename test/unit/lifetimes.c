@@ -132,7 +132,7 @@ TEST(the_schema_and_named_stores_survive_a_kill_and_clients_recover)
     server_end(SIGKILL);
     server_run(NULL);
 
-    assert_string_equal(client_take(consumer, 1), "");
+    assert_string_equal(client_take(consumer, 0), "");
     assert_string_equal(client_warning(),
                         "The query was restarted - many duplicates may be returned.");
     client_insert(producer, "INSERT INTO t VALUES (3, 4)");
