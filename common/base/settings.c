@@ -45,5 +45,11 @@ char *settings_split(char *line)
     for (char *mark = value; (mark = strchr(mark, '#')); mark++)
         if (mark > value && strchr(BLANKS, mark[-1]))
             *mark-- = '\0';
-    return trim(value);
+    value = trim(value);
+
+    size_t size = strlen(value);
+    if (size < 2 || !strchr("\"'", *value) || value[size - 1] != *value)
+        return value;
+    value[size - 1] = '\0';
+    return value + 1;
 }

@@ -183,7 +183,7 @@ const struct command run_command = {
     "  -o FILE        the trace, which is overwritten (default: a new trace-DATE-PID.grm)\n"
     "  --view         draw the job in a browser as it runs; at a terminal, go on until Ctrl-C\n"
     "  --port PORT    the port for --view (default: any free one)\n"
-    "  --server URL   publish through this server, unix:PATH, instead of a private one\n\n"
+    "  --server URL   publish through this server instead of a private one\n\n"
     "It exits as the command did; with 127 if that is not found, and 125 if tracing cannot start.\n"
     "Example:  grm run --view -- mpirun -np 4 ./program\n",
     "ovps",

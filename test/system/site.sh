@@ -79,7 +79,7 @@ test_librgma_reads_rgma_6s_settings() {
     export RGMA_HOME=$PWD
     refuses 1 "cannot read .*/etc/rgma/rgma.conf" "${one[@]}"
     mkdir -p etc/rgma
-    printf '\xef\xbb\xbf# ours\r\n\r\nHostName : localhost # here\r\nport= %s' "${port%%/*}" \
+    printf '\xef\xbb\xbf# ours\r\n\r\nHostName : "localhost" # here\r\nport= %s' "${port%%/*}" \
         >etc/rgma/rgma.conf
     refuses 1 "there are no credentials" "${one[@]}"
 
