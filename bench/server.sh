@@ -47,7 +47,7 @@ report "Start, with HTTPS and a new folder" ms "$(median starts)" "the limit" 50
 report "Idle private memory" MB "$(median idle)" "the limit" 8 "< 1"
 
 serve
-race "Single INSERTs over TLS" "libmicrohttpd echo" ">= 1 / 1.5" 20000 \
+race "Single INSERTs over TLS" "libmicrohttpd echo" ">= 0.667" 20000 \
     "text_inserts rgma 20000 1" "tls_echo 20000 pki/host.pem pki/ca.crt"
 
 export RGMA_URL=$SOCKET
