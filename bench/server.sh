@@ -1,5 +1,6 @@
 #!/bin/bash
 # rgmad and librgma: inserts, the delay to a consumer, a crowd of clients, and start-up.
+# shellcheck disable=SC2119 # serve needs no options here
 . bench/support.bash
 . "$SOURCE/test/support/pki.bash"
 

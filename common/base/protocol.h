@@ -1,4 +1,4 @@
-/* What librgma and rgmad agree on, beyond the R-GMA 6 protocol. See docs/server.md. */
+/* What librgma and rgmad agree on, beyond the R-GMA 6 protocol. See docs/protocol.md. */
 #pragma once
 
 #define FRAMES_CONTENT_TYPE "application/x-rgma-frames"
