@@ -61,11 +61,16 @@ $(PARTS): $(filter-out %/main.o,$(call objects,common/*/*.c librgma/*.c schema/*
 
 # The tree in $B is laid out as an installed one.
 PROGRAMS = $B/bin/grm $B/bin/rgmad $B/libexec/grm-monitor
+CLIENT_PROGRAMS = $B/bin/rgma $B/bin/rgma-sp
 $B/bin/grm: $(call objects,grm/cmd/*.c)
 $B/bin/rgmad: $B/obj/server/main.o
 $B/libexec/grm-monitor: $B/obj/grm/monitor/main.o
 $(PROGRAMS): $(PARTS)
 	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS)
+$B/bin/rgma: $(call objects,cli/*.c cli/commands/*.c cli/import/*.c cli/shell/*.c)
+$B/bin/rgma-sp: $B/obj/cli/sp/main.o
+$(CLIENT_PROGRAMS): $(PARTS)
+	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SHELL_LIBS)
 $B/obj/grm/prove/prove.o: $(wildcard grm/prove/page/*)
 
 # Neither library is ever unloaded: one has a thread, and threads keep the other's rings.
@@ -96,7 +101,7 @@ $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
 	$(call SAY,GEN) $(CC) -E -P -x c -I. -o $@ $<
 
 VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
-PRODUCT = $(PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libglite-rgma-c.so \
+PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libglite-rgma-c.so \
 	lib/libglite-rgma-c.so.6 lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
 	lib/grm/libgrm-openmpi.so include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
 	lib/pkgconfig/grmtrace.pc)

@@ -14,6 +14,8 @@ AC_DEFUN([RGMA_NEED], [
     AC_SUBST([$1_LIBS], [$($PKG_CONFIG --libs $2)])])
 RGMA_NEED([CLIENT], [libcurl openssl libxml-2.0 libzstd liblz4 libxxhash])
 RGMA_NEED([SERVER], [sqlite3 libmicrohttpd gnutls jansson voms-2.0])
+RGMA_NEED([EDIT], [libedit jansson])
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing; "make deps" installs it])])
 RGMA_NEED([OPENMPI], [ompi-c])
 
 # The preload links no MPI, and recognises the program's by this name.

@@ -11,7 +11,8 @@ enum { MAX_WARNINGS_SIZE = 2000 };
 static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
 {
     struct mediator *mediator = (struct mediator *)catalog;
-    const struct relation *relation = schema_find(mediator->schema, vdb, name, &(struct error){0});
+    const struct relation *relation =
+        schema_find(mediator->schema, vdb ? vdb : mediator->terms.vdb, name, &(struct error){0});
     const char *key = relation ? relation->table.full_name : NULL;
     const struct relation **held =
         key ? map_obtain(&mediator->relations, key, strlen(key), sizeof *held) : NULL;

@@ -10,7 +10,6 @@
 #define WARNING_INCOMPLETE \
     "A producer no longer holds, or never got, some rows that the query asks for - results are " \
     "incomplete"
-#define WARNING_ABORTED "The query was aborted - results are incomplete"
 
 /* A producer that a directed query names. */
 struct endpoint {
@@ -25,6 +24,7 @@ struct query_terms {
     int64_t interval;                 /* how far back it looks; negative if not given */
     const struct endpoint *endpoints; /* with none, the registry chooses */
     size_t endpoint_count;
+    char vdb[TABLE_MAX_NAME + 1]; /* of a bare table name; empty for the default */
 };
 
 struct mediator {

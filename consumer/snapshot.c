@@ -133,8 +133,7 @@ int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
     if (history)
         snapshot->rows.source.open = open_history;
     else if (!table_has_key(&relation->base->table))
-        return error_set(err, "table %s has no key, so it has no latest rows",
-                         relation->base->table.full_name);
+        return error_set(err, "table %s " NO_LATEST_ROWS, relation->base->table.full_name);
     if (access_open(&snapshot->access, relation, mediator->terms.caller, "", mediator->cut_off,
                     err) < 0)
         return -1;

@@ -232,3 +232,11 @@ struct answer *subscription_open_whole(struct mediator *mediator, const struct r
     free_answer(&self->answer);
     return NULL;
 }
+
+struct subscriber_info subscription_describe(const struct interest *interest)
+{
+    const struct topic *topic = &((const struct strand *)interest->context)->topic;
+
+    return (struct subscriber_info){topic->mediator->terms.caller, !topic->select,
+                                    topic->select ? topic->select : topic->predicate};
+}

@@ -10,3 +10,12 @@ struct answer *subscription_open(struct mediator *mediator, const char *const *s
 /* For a secondary producer: the rows that meet `predicate`, as they are stored. */
 struct answer *subscription_open_whole(struct mediator *mediator, const struct relation *relation,
                                        const char *predicate, struct error *err);
+
+struct subscriber_info {
+    const struct caller *owner;
+    bool is_secondary;
+    const char *query; /* a secondary producer's predicate */
+};
+
+/* Whose a subscribed interest is. */
+struct subscriber_info subscription_describe(const struct interest *interest);

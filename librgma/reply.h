@@ -27,3 +27,8 @@ void reply_free(struct reply *reply);
 int reply_rows(const struct reply *reply, size_t width, size_t nullable, struct error *err);
 /* The reply's one value, which must not be negative; or -1. */
 int reply_as_number(const struct reply *reply, struct error *err);
+
+static inline bool reply_is_true(const char *cell)
+{
+    return cell && (*cell | 0x20) == 't';
+}

@@ -195,3 +195,8 @@ const struct site *site_find(const char *url, struct error *err)
     buffer_free(&draft.token);
     return site;
 }
+
+bool site_is_named(void)
+{
+    return variable("RGMA_URL") || variable("RGMA_HOME");
+}

@@ -4,6 +4,8 @@
 
 #include "common/base/error.h"
 
+#include <stdbool.h>
+
 #define UNIX_SCHEME "unix:"
 
 /* Whatever is not set is empty. */
@@ -14,3 +16,5 @@ struct site {
 
 /* A NULL `url` means $RGMA_URL, or else the one in $RGMA_HOME/etc/rgma/rgma.conf. */
 const struct site *site_find(const char *url, struct error *err);
+/* Whether the settings name a server, rightly or not. */
+bool site_is_named(void);

@@ -37,6 +37,15 @@ int64_t named_store_find(struct database *database, const char *owner, const cha
                : id;
 }
 
+int named_store_holds(struct database *database, const char *owner, const char *name,
+                      int64_t table_id, struct error *err)
+{
+    return database_run(database,
+                        "SELECT 1 FROM archive JOIN store ON store.id = archive.store "
+                        "WHERE owner = ? AND name = ? AND table_id = ?",
+                        CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(table_id)), err);
+}
+
 int named_store_drop(struct database *database, int64_t id, struct error *err)
 {
     return database_run(database, "DELETE FROM store WHERE id = ?", CELLS(INTEGER_CELL(id)), err);

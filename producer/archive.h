@@ -19,6 +19,9 @@ int named_store_open(struct database *database, const char *owner, const char *n
 /* Returns the store's id, 0 if there is none, or -1. */
 int64_t named_store_find(struct database *database, const char *owner, const char *name,
                          struct error *err);
+/* Whether that store has rows of the table, or once had; or -1. */
+int named_store_holds(struct database *database, const char *owner, const char *name,
+                      int64_t table_id, struct error *err);
 int named_store_drop(struct database *database, int64_t id, struct error *err);
 /* The visitor's cells are the name, and whether it keeps latest rows. */
 int named_store_list(struct database *database, const char *owner, database_visitor *visit,

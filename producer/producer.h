@@ -60,6 +60,7 @@ struct statements {
     const char *const *texts;
     size_t count;
     int64_t latest_retention; /* 0 for the declared one */
+    const char *vdb;          /* of a bare table name; empty for the default */
     size_t preceding;         /* in the caller's list, by which an error numbers them */
 };
 

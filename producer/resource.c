@@ -104,3 +104,11 @@ void resources_each(struct resources *all, void (*visit)(struct resource *, void
     }
     free(held.items);
 }
+
+size_t resources_count(struct resources *all)
+{
+    pthread_mutex_lock(&all->lock);
+    size_t count = all->by_id.count;
+    pthread_mutex_unlock(&all->lock);
+    return count;
+}

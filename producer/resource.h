@@ -48,6 +48,7 @@ void resources_remove(struct resources *all, struct resource *resource);
 struct resource *resources_use(struct resources *all, struct claim claim, struct error *err);
 void resource_release(struct resource *resource);
 
+size_t resources_count(struct resources *all);
 /* Calls `visit` for each, without a lock held. */
 void resources_each(struct resources *all, void (*visit)(struct resource *, void *), void *context);
 

@@ -16,6 +16,7 @@ struct inserter {
     struct publishing *publishing;
     const struct caller *caller;
     int64_t latest_retention;
+    const char *vdb;
     struct insert insert;
     struct publication *publication; /* of the rows in the builder */
     struct stamp stamp;
@@ -75,7 +76,8 @@ static int turn_to_table(struct inserter *self, struct error *err)
     if (flush(self, err) < 0)
         return -1;
     if (!(self->publication =
-              publication_find(self->publishing, self->insert.vdb, self->insert.name, err)))
+              publication_find(self->publishing, *self->insert.vdb ? self->insert.vdb : self->vdb,
+                               self->insert.name, err)))
         return -1;
     self->stamp = publication_stamp(self->publication, self->caller, self->latest_retention);
     if (self->relation == self->publication->relation)
@@ -177,6 +179,7 @@ int statements_insert(struct publishing *publishing, const struct caller *caller
     self->publishing = publishing;
     self->caller = caller;
     self->latest_retention = statements.latest_retention;
+    self->vdb = statements.vdb;
     self->publication = NULL;
     self->stored = stored;
     insert_forget(&self->insert);

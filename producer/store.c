@@ -4,8 +4,11 @@
 #include "common/base/number.h"
 #include "common/table/timestamp.h"
 
+#include <math.h>
+
 /* A checkpoint rewrites all the latest rows, so it is not made for every expired frame. */
 #define CHECKPOINT_PERIOD (60 * SECOND)
+#define RATE_PERIOD (10 * SECOND)
 
 struct store_entry {
     struct store_entry *next;
@@ -22,7 +25,9 @@ struct store {
     struct archive archive;
     int64_t retention;
     struct store_entry *first, *last, *first_in_memory;
-    size_t size;
+    size_t size, rows;
+    double rate; /* as it was when the last frame came */
+    int64_t rate_time;
     int64_t newest; /* the timestamp of any row that it ever had */
     int64_t gap;    /* that of the last row to go missing before its retention ended */
     const struct relation *relation; /* whose columns the latest rows have */
@@ -41,6 +46,7 @@ static void drop_first(struct store *store)
         store->last = NULL;
     if (store->first_in_memory == entry)
         store->first_in_memory = entry->next;
+    store->rows -= entry->rows;
     store->size -= storage_cost(entry->stored.size);
     if (store->archive.database)
         store->needs_checkpoint = true;
@@ -154,10 +160,26 @@ static int make_room(struct store *store, int64_t now, struct error *err)
     return must_spill(store) ? -1 : 0;
 }
 
+static double rate_at(const struct store *store, int64_t now)
+{
+    return store->rate * exp((double)MIN(store->rate_time - now, 0) / RATE_PERIOD);
+}
+
+struct store_activity store_activity(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    struct store_activity activity = {store->rows, rate_at(store, clock_monotonic())};
+    pthread_mutex_unlock(&store->lock);
+    return activity;
+}
+
 static void link_entry(struct store *store, struct store_entry *entry)
 {
     *(store->last ? &store->last->next : &store->first) = entry;
     store->last = entry;
+    store->rows += entry->rows;
+    store->rate = rate_at(store, entry->time) + (double)entry->rows * SECOND / RATE_PERIOD;
+    store->rate_time = entry->time;
     store->size += storage_cost(entry->stored.size);
     store->newest = MAX(store->newest, entry->newest);
     if (!store->first_in_memory)

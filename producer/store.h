@@ -41,6 +41,13 @@ struct frame_label store_next_label(struct store *store);
 /* The same for every store of one archive, and 0 without one. */
 int64_t store_archive_id(const struct store *store);
 
+struct store_activity {
+    size_t rows;            /* in the history */
+    double rows_per_second; /* over about the last ten seconds */
+};
+
+struct store_activity store_activity(struct store *store);
+
 struct store_reader {
     struct inbox *inbox; /* set before opening; NULL for a snapshot */
     bool incomplete;     /* rows that it asks for had gone before it opened */

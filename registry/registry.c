@@ -120,3 +120,14 @@ void registry_unsubscribe(struct registry *registry, struct interest *interest)
 {
     remove_link(registry, interest->relation, &interest->link);
 }
+
+void registry_each_interest(struct registry *registry, const struct relation *relation,
+                            void (*visit)(void *context, const struct interest *), void *context)
+{
+    pthread_mutex_lock(&registry->lock);
+    struct page *page = find_page(registry, relation);
+    if (page)
+        LIST_EACH (struct interest, interest, &page->interests, link)
+            visit(context, interest);
+    pthread_mutex_unlock(&registry->lock);
+}

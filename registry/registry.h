@@ -68,3 +68,6 @@ void registry_find(struct registry *registry, const struct interest *interest);
 /* Visits those too that come later, until it is unsubscribed. Borrows `interest` so long. */
 int registry_subscribe(struct registry *registry, struct interest *interest, struct error *err);
 void registry_unsubscribe(struct registry *registry, struct interest *interest);
+/* Visits the subscribers of a table and its views, under the registry's lock. */
+void registry_each_interest(struct registry *registry, const struct relation *relation,
+                            void (*visit)(void *context, const struct interest *), void *context);

@@ -11,7 +11,6 @@
 #include <dirent.h>
 #include <fnmatch.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { USUAL_PORT = 8443 };
 
@@ -165,12 +164,10 @@ uint64_t vdb_files_fingerprint(const char *folder)
 {
     DIR *listing = opendir(folder);
     uint64_t sum = 0;
-    struct stat file;
 
     for (struct dirent *entry; listing && (entry = readdir(listing));)
-        if (is_vdb_file(entry) && fstatat(dirfd(listing), entry->d_name, &file, 0) == 0)
-            sum += number_mix(number_mix(file.st_ino, (uint64_t)file.st_size),
-                              (uint64_t)(file.st_ctim.tv_sec ^ file.st_ctim.tv_nsec << 32));
+        if (is_vdb_file(entry))
+            sum += file_fingerprint(dirfd(listing), entry->d_name);
     if (listing)
         closedir(listing);
     return sum;

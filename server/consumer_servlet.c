@@ -2,6 +2,7 @@
 #include "server/reply.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 enum { MAX_SELECTS = 64, MAX_POP_ROWS = 1000 };
 #define MAX_POP_SIZE (8 * MIB)
@@ -52,6 +53,8 @@ static int create(struct call *call)
     for (enum query_type type = 0; type < QUERY_TYPE_COUNT; type++)
         types[type] = query_type_name(type);
     call_text(call, "select");
+    snprintf(request.terms.vdb, sizeof request.terms.vdb, "%s",
+             call_optional_text(call, "vdbName"));
     request.terms.type = call_choice(call, "queryType", types, QUERY_TYPE_COUNT);
     request.terms.interval =
         call_optional_number(call, "timeIntervalSec", -1, INT_MAX, -1) * SECOND;

@@ -34,7 +34,8 @@ static int serve(const struct server_settings *settings, struct server_place pla
     if (status == 0 && !settings->private_url)
         log_line("listening on %s%s%s", place.url, settings->listens ? " and " : "",
                  server.https_url);
-    while (status == 0 && poll(&stop, 1, SWEEP_PERIOD_MS) <= 0)
+    while (status == 0 && poll(&stop, 1, SWEEP_PERIOD_MS) <= 0 &&
+           !server_is_idle(&server, clock_monotonic()))
         server_sweep(&server, clock_monotonic());
     server_stop(&server);
     return status;
@@ -43,7 +44,7 @@ static int serve(const struct server_settings *settings, struct server_place pla
 static int serve_folder(const struct server_settings *settings, struct error *err)
 {
     struct data_folder folder;
-    int listener = data_folder_open(&folder, settings->data, err);
+    int listener = data_folder_open(&folder, settings->data, settings->is_users_own, err);
 
     if (listener < 0)
         return -1;

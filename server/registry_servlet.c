@@ -1,13 +1,16 @@
 #include "common/base/number.h"
+#include "consumer/subscription.h"
 #include "server/reply.h"
 
+#include <math.h>
 #include <stdio.h>
 
-enum { PRODUCER_CELLS = 9 };
+enum { PRODUCER_CELLS = 9, DETAIL_CELLS = 7, CONSUMER_CELLS = 4 };
 
 struct listing {
     struct tuples tuples;
     const char *server_url;
+    const struct caller *caller;
 };
 
 /* A producer cannot have more history than it has had time to gather, unless its store is named. */
@@ -37,22 +40,84 @@ static void list_producer(void *context, const struct registration *registration
     tuples_add_number(tuples, advertised_history(registration) / SECOND);
 }
 
-static int get_all_producers_for_table(struct call *call)
+/* Even a count can give away rows that the rules hide, and a query says what its owner is doing. */
+static bool may_know(const struct listing *listing, const struct caller *owner)
+{
+    return listing->caller->owns_server || !strcmp(listing->caller->subject, owner->subject);
+}
+
+static void add_owner(struct listing *listing, const struct caller *owner)
+{
+    tuples_add_text(&listing->tuples, may_know(listing, owner) ? owner->subject : NULL);
+    tuples_add_text(&listing->tuples, may_know(listing, owner) ? owner->host : NULL);
+}
+
+static void detail_producer(void *context, const struct registration *registration)
+{
+    static const char *const kinds[] = {"primary", "secondary", "on-demand"};
+    struct listing *listing = context;
+    struct tuples *tuples = &listing->tuples;
+    bool counts = registration->store && may_know(listing, registration->producer->owner);
+    struct store_activity activity =
+        counts ? store_activity(registration->store) : (struct store_activity){0};
+
+    tuples_add_number(tuples, registration->producer->id);
+    tuples_add_text(tuples, kinds[registration->producer->kind]);
+    tuples_add_text(tuples, registration->predicate);
+    add_owner(listing, registration->producer->owner);
+    tuples_add_value(tuples, counts ? value_integer((int64_t)activity.rows) : value_null());
+    tuples_add_value(tuples,
+                     counts ? value_real(round(activity.rows_per_second * 10) / 10) : value_null());
+}
+
+static void list_consumer(void *context, const struct interest *interest)
+{
+    struct subscriber_info info = subscription_describe(interest);
+    struct listing *listing = context;
+
+    tuples_add_text(&listing->tuples,
+                    info.is_secondary ? "secondary producer" : "continuous query");
+    tuples_add_text(&listing->tuples, may_know(listing, info.owner) ? info.query : NULL);
+    add_owner(listing, info.owner);
+}
+
+/* Without `add_producer`, it lists the consumers. */
+static int list(struct call *call, registry_visitor *add_producer, size_t columns)
 {
     const char *vdb = call_text(call, "vdbName"), *name = call_text(call, "tableName");
     const struct relation *relation =
         call->failed ? NULL : schema_find(call->services->schema, vdb, name, &call->err);
-    struct listing listing = {.server_url = call->services->url};
+    struct listing listing = {.server_url = call->services->url, .caller = call->caller};
 
     if (!relation)
         return -1;
-    registry_find(call->services->registry,
-                  &(struct interest){relation, NULL, list_producer, &listing, {0}});
+    if (add_producer)
+        registry_find(call->services->registry,
+                      &(struct interest){relation, NULL, add_producer, &listing, {0}});
+    else
+        registry_each_interest(call->services->registry, relation, list_consumer, &listing);
     relation_release(relation);
-    return reply_tuples(call, 0, &listing.tuples, PRODUCER_CELLS);
+    return reply_tuples(call, 0, &listing.tuples, columns);
+}
+
+static int get_all_producers_for_table(struct call *call)
+{
+    return list(call, list_producer, PRODUCER_CELLS);
+}
+
+static int list_producers(struct call *call)
+{
+    return list(call, detail_producer, DETAIL_CELLS);
+}
+
+static int list_consumers(struct call *call)
+{
+    return list(call, NULL, CONSUMER_CELLS);
 }
 
 const struct operation registry_operations[] = {
     {"getAllProducersForTable", get_all_producers_for_table, AT(REGISTRY)},
+    {"listProducers", list_producers, AT(REGISTRY)},
+    {"listConsumers", list_consumers, AT(REGISTRY)},
     {0},
 };

@@ -105,6 +105,17 @@ static int get_all_tables(struct call *call)
                                        &tuples, 1);
 }
 
+static int list_vdbs(struct call *call)
+{
+    json_t *vdbs = schema_vdbs(call->services->schema);
+    struct tuples tuples = {0};
+
+    for (size_t i = 0; i < json_array_size(vdbs); i++)
+        tuples_add_text(&tuples, json_text_at(json_array_get(vdbs, i), "name"));
+    json_decref(vdbs);
+    return reply_tuples(call, 0, &tuples, 1);
+}
+
 typedef int describer(struct call *call, const struct relation *relation, struct tuples *tuples);
 
 static int describe(struct call *call, describer *add_cells, size_t columns)
@@ -191,6 +202,7 @@ const struct operation schema_operations[] = {
     {"dropView", drop_view, AT(SCHEMA)},
     {"alter", alter, AT(SCHEMA)},
     {"setAuthorizationRules", set_rules, AT(SCHEMA)},
+    {"listVdbs", list_vdbs, AT(SCHEMA)},
     {"getAllTables", get_all_tables, AT(SCHEMA)},
     {"getTableDefinition", get_table_definition, AT(SCHEMA)},
     {"getTableIndexes", get_table_indexes, AT(SCHEMA)},

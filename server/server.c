@@ -7,6 +7,7 @@
 #include "consumer/relay.h"
 #include "schema/vdb_file.h"
 #include "server/authentication.h"
+#include "server/keeper.h"
 #include "server/layout.h"
 
 #include <sqlite3.h>
@@ -65,6 +66,26 @@ static int create_services(struct server *server, struct server_place place, str
     return services->consumers ? 0 : -1;
 }
 
+/* With HTTPS they act as the host's certificate, as those of R-GMA 6's rgma-sp-manager did. */
+static int start_own_producers(struct server *server, struct error *err)
+{
+    struct services *services = &server->services;
+    const char *folder = services->settings->secondaries_folder;
+
+    if (!(services->itself = caller_create(
+              services->tls ? buffer_text(&server->tls.subject) : services->owner, err)))
+        return -1;
+    services->itself->owns_server = true;
+    snprintf(services->itself->host, sizeof services->itself->host, "%s", server->host);
+    if (services->settings->is_users_own && (services->keeper = keeper_obtain(services, err)) < 0)
+        return -1;
+    if (folder && access(folder, R_OK | X_OK) < 0)
+        return error_system(err, "cannot read %s", folder);
+    if (folder)
+        secondaries_tend(&server->secondaries, services, folder);
+    return 0;
+}
+
 /* Returns the listener, or -1. */
 static int prepare_https(struct server *server, const struct server_settings *settings,
                          struct error *err)
@@ -104,9 +125,11 @@ int server_start(struct server *server, const struct server_settings *settings,
                                          .url = place.url,
                                          .host = server->host,
                                          .owner = buffer_text(&server->owner),
-                                         .start_time = clock_wall()};
+                                         .keeper = INT_MIN,
+                                         .start_time = clock_wall(),
+                                         .last_request = clock_monotonic()};
     if ((settings->listens && (https = prepare_https(server, settings, err)) < 0) ||
-        create_services(server, place, err) < 0) {
+        create_services(server, place, err) < 0 || start_own_producers(server, err) < 0) {
         file_close(place.listener);
         file_close(https);
         return -1;
@@ -131,8 +154,23 @@ void server_sweep(struct server *server, int64_t now)
         else
             log_line("read the VDB files again");
     }
+    if (server->services.keeper >= 0)
+        keeper_obtain(&server->services, &err);
+    if (server->services.settings->secondaries_folder)
+        secondaries_tend(&server->secondaries, &server->services,
+                         server->services.settings->secondaries_folder);
     consumers_sweep(server->services.consumers, now);
     producers_sweep(server->services.producers, now);
+}
+
+bool server_is_idle(struct server *server, int64_t now)
+{
+    struct services *services = &server->services;
+
+    return services->settings->idle_exit &&
+           now - services->last_request > services->settings->idle_exit &&
+           !resources_count(consumers_resources(services->consumers)) &&
+           resources_count(producers_resources(services->producers)) == (services->keeper >= 0);
 }
 
 void server_stop(struct server *server)
@@ -148,6 +186,8 @@ void server_stop(struct server *server)
     registry_destroy(services->registry);
     schema_destroy(services->schema);
     database_close(services->database);
+    secondaries_free(&server->secondaries);
+    caller_release(services->itself);
     tls_host_free(&server->tls);
     buffer_free(&server->owner);
 }

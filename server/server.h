@@ -1,6 +1,7 @@
 /* The four services, behind a Unix socket and perhaps HTTPS. */
 #pragma once
 
+#include "server/secondaries.h"
 #include "server/servlet.h"
 
 struct server_place {
@@ -19,6 +20,7 @@ struct server {
     char host[256], https_url[300];
     int port;
     uint64_t vdb_files_seen;
+    struct secondaries secondaries;
 };
 
 /* Fills a zeroed server, takes over the listener, and borrows the rest. Call server_stop() even
@@ -27,4 +29,6 @@ int server_start(struct server *server, const struct server_settings *settings,
                  struct server_place place, struct error *err);
 /* Call it every second or so, with the monotonic time. */
 void server_sweep(struct server *server, int64_t now);
+/* Whether --idle-exit applies: no client has called, and none has a resource or rows in memory. */
+bool server_is_idle(struct server *server, int64_t now);
 void server_stop(struct server *server);

@@ -68,6 +68,8 @@ static int dispatch(struct call *call)
     if (!operation)
         return error_set(&call->err, "no such operation: %s", http_path(call->request));
 
+    services->last_request = clock_monotonic();
+
     int weight = !(operation->traits & WAITS);
     int busy = atomic_fetch_add(&services->busy_requests, weight) + weight;
     if (busy > services->most_requests)

@@ -16,7 +16,9 @@ static const char usage[] =
     "Run an R-GMA server in the foreground, on the socket DIR/rgmad.sock.\n\n"
     "  --data DIR           its folder (~/.local/share/rgma/HOST)\n"
     "  --vdb-dir DIR        VDB files, which replace installed ones of the same name\n"
-    "                       ($RGMA_HOME/var/rgma-server/vdb, if that exists)\n\n"
+    "                       ($RGMA_HOME/var/rgma-server/vdb, if that exists)\n"
+    "  --secondaries DIR    keep a secondary producer running for each of these rgma-sp files\n"
+    "                       ($RGMA_HOME/etc/rgma-sp-manager, if that exists)\n\n"
     "  --listen HOST:PORT   serve HTTPS too; :PORT is all addresses\n"
     "  --cert FILE          the host's certificate (" GRID_SECURITY "hostcert.pem)\n"
     "  --key FILE           and its key (" GRID_SECURITY "hostkey.pem)\n"
@@ -31,6 +33,7 @@ static const char usage[] =
     "  --history MB         keep only the newest MB of each table of each unnamed store, once\n"
     "                       every consumer has read the rest (no limit)\n"
     "  --termination-interval SECONDS   close a resource whose client is silent so long (900)\n"
+    "  --idle-exit SECONDS  stop after so long without a call, unless that would lose rows\n"
     "  --private URL        for a program that runs a server of its own: keep nothing, serve only\n"
     "                       this user, on descriptor 3, and stop when standard input ends\n"
     "  --help, --version\n";
@@ -73,10 +76,15 @@ static const char *in_rgma_home(char path[PATH_MAX], const char *name)
 
 static void take(struct server_settings *settings, int letter)
 {
-    const char **texts[128] = {['d'] = &settings->data,        ['v'] = &settings->vdb_folder,
-                               ['p'] = &settings->private_url, ['c'] = &settings->certificate,
-                               ['k'] = &settings->key,         ['a'] = &settings->ca_folder,
-                               ['o'] = &settings->voms_folder, ['L'] = &settings->client_list};
+    const char **texts[128] = {['d'] = &settings->data,
+                               ['v'] = &settings->vdb_folder,
+                               ['p'] = &settings->private_url,
+                               ['c'] = &settings->certificate,
+                               ['k'] = &settings->key,
+                               ['a'] = &settings->ca_folder,
+                               ['o'] = &settings->voms_folder,
+                               ['L'] = &settings->client_list,
+                               ['s'] = &settings->secondaries_folder};
     size_t *sizes[128] = {['m'] = &settings->limits.memory,
                           ['q'] = &settings->limits.quota,
                           ['H'] = &settings->limits.history};
@@ -89,8 +97,8 @@ static void take(struct server_settings *settings, int letter)
         *sizes[letter] = megabytes(optarg);
     else if (letter == 'l')
         read_address(settings, optarg);
-    else if (letter == 't')
-        settings->termination_interval =
+    else if (letter == 't' || letter == 'i')
+        *(letter == 't' ? &settings->termination_interval : &settings->idle_exit) =
             number(optarg, 1, INT32_MAX, "a number of seconds") * SECOND;
     else if (letter == '?')
         exit(EXIT_USAGE);
@@ -115,12 +123,14 @@ struct server_settings server_settings_read(int argc, char **argv)
         {"quota", required_argument, NULL, 'q'},
         {"history", required_argument, NULL, 'H'},
         {"termination-interval", required_argument, NULL, 't'},
+        {"secondaries", required_argument, NULL, 's'},
+        {"idle-exit", required_argument, NULL, 'i'},
         {"private", required_argument, NULL, 'p'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {0},
     };
-    static char vdb_folder[PATH_MAX], client_list[PATH_MAX];
+    static char vdb_folder[PATH_MAX], client_list[PATH_MAX], secondaries[PATH_MAX];
     struct server_settings settings = {
         .limits = {256 * MIB, 8 * GIB, SIZE_MAX},
         .termination_interval = 900 * SECOND,
@@ -141,5 +151,8 @@ struct server_settings server_settings_read(int argc, char **argv)
         settings.vdb_folder = in_rgma_home(vdb_folder, "var/rgma-server/vdb");
     if (settings.listens && !settings.client_list)
         settings.client_list = in_rgma_home(client_list, "etc/rgma-server/client-acl.txt");
+    if (settings.listens && !settings.secondaries_folder)
+        settings.secondaries_folder = in_rgma_home(secondaries, "etc/rgma-sp-manager");
+    settings.is_users_own = !settings.data && !settings.listens && !settings.private_url;
     return settings;
 }

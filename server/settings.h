@@ -4,11 +4,11 @@
 #include "producer/storage.h"
 
 struct server_settings {
-    const char *data, *vdb_folder, *client_list;
+    const char *data, *vdb_folder, *client_list, *secondaries_folder;
     const char *private_url; /* for a server that another program runs */
-    bool only_owner;
+    bool only_owner, is_users_own;
     struct storage_limits limits;
-    int64_t termination_interval;
+    int64_t termination_interval, idle_exit;
 
     bool listens;
     char host[256];

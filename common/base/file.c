@@ -1,9 +1,12 @@
 #include "common/base/file.h"
 
+#include "common/base/number.h"
+
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -87,6 +90,24 @@ int file_user_folder(char path[PATH_MAX], const char *variable, const char *usua
     else
         return error_set(err, "neither %s nor HOME is set", variable);
     return file_make_folder(path, err);
+}
+
+int file_own_data_folder(char path[PATH_MAX], struct error *err)
+{
+    char name[HOST_NAME_MAX + 8] = "rgma/";
+
+    gethostname(name + strlen(name), HOST_NAME_MAX);
+    return file_user_folder(path, "XDG_DATA_HOME", ".local/share", name, err);
+}
+
+uint64_t file_fingerprint(int folder, const char *name)
+{
+    struct stat file;
+
+    if (fstatat(folder, name, &file, 0) < 0 || !S_ISREG(file.st_mode))
+        return 0;
+    return number_mix(number_mix(file.st_ino, (uint64_t)file.st_size),
+                      (uint64_t)(file.st_ctim.tv_sec ^ file.st_ctim.tv_nsec << 32));
 }
 
 int file_installed(char path[PATH_MAX], const char *relative, struct error *err)

@@ -24,6 +24,12 @@ int file_make_folder(const char *path, struct error *err);
 int file_user_folder(char path[PATH_MAX], const char *variable, const char *usual, const char *name,
                      struct error *err);
 
+/* The folder of the user's own server. Homes are shared between hosts, and this cannot be. */
+int file_own_data_folder(char path[PATH_MAX], struct error *err);
+
+/* Changes when the file does. It is 0 for what is not a regular file. */
+uint64_t file_fingerprint(int folder, const char *name);
+
 /* Finds `relative` under the prefix of the running program, wherever that tree was moved. */
 int file_installed(char path[PATH_MAX], const char *relative, struct error *err);
 

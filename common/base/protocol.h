@@ -10,6 +10,14 @@
 /* The attribute of a new resource's id that gives the termination interval, in seconds. */
 #define INTERVAL_ATTRIBUTE "i"
 
+#define SOCKET_NAME "rgmad.sock"
+/* The named store that all clients of the user's own server share, and that keeps rows for ever. */
+#define KEPT_STORE "kept"
+
+/* Parts of messages that clients act on. */
+#define NO_LATEST_ROWS "has no key, so it has no latest rows"
+#define WARNING_ABORTED "The query was aborted - results are incomplete"
+
 enum query_type { QUERY_CONTINUOUS, QUERY_HISTORY, QUERY_LATEST, QUERY_STATIC, QUERY_TYPE_COUNT };
 
 static inline const char *query_type_name(enum query_type type)

@@ -93,3 +93,11 @@ bool text_is_printable(const char *text)
             return false;
     return true;
 }
+
+bool text_is_utf8(const char *text)
+{
+    for (size_t size; *text; text += size)
+        if (!(size = (unsigned char)*text < 0x80 ? 1 : measure_character(text, &(int){0})))
+            return false;
+    return true;
+}

@@ -19,3 +19,4 @@ void text_append_utf8(struct buffer *out, const char *text);
 size_t text_length(const char *text);
 
 bool text_is_printable(const char *text);
+bool text_is_utf8(const char *text);

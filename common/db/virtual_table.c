@@ -78,8 +78,10 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info)
     struct virtual_tables *all = self->all;
 
     if (!self->source &&
-        !(self->source = all->catalog->open(all->catalog, self->table, NULL, &all->failure)))
+        !(self->source = all->catalog->open(all->catalog, self->table, NULL, &all->failure))) {
+        all->failed_to_open = true;
         return SQLITE_ABORT;
+    }
 
     struct access *access = calloc(1, sizeof *access);
     info->idxNum = (int)all->accesses.count;
@@ -211,7 +213,7 @@ int virtual_tables_add(void *context, const char *vdb, const struct table *table
 
 int virtual_tables_explain(struct virtual_tables *tables, struct error *err)
 {
-    switch (sqlite3_errcode(tables->db)) {
+    switch (tables->failed_to_open ? SQLITE_ABORT : sqlite3_errcode(tables->db)) {
     case SQLITE_ABORT:
         *err = tables->failure;
         return -1;

@@ -12,6 +12,7 @@ struct virtual_tables {
     table_list added;
     ARRAY(struct access *) accesses;
     struct error failure; /* of ours, on its way out through SQLite */
+    bool failed_to_open;  /* SQLite hides the code of a failure while it plans */
 };
 
 /* An sql_table_visitor. The table's source is opened only if a statement really reads it. */

@@ -1,7 +1,8 @@
 /* RFC 4180, with a header row. NULL is an empty field, and the empty string is "". */
-#include "common/format/printer.h"
+#include "common/format/csv.h"
 
 #include "common/base/text.h"
+#include "common/format/printer.h"
 #include "common/sql/quote.h"
 
 /* A spreadsheet runs a cell that starts with one of these, unless it is just a number. */
@@ -16,9 +17,22 @@ static bool spreadsheet_would_run(const char *text)
     return *text == '=' || *text == '@' || *text == '\t' || *text == '\r';
 }
 
+/* Text that looks guarded already is guarded again, or it would not read back the same. */
+static bool needs_guard(const char *text)
+{
+    while (*text == '\'')
+        text++;
+    return spreadsheet_would_run(text);
+}
+
+const char *csv_unguard(const char *field)
+{
+    return field + (*field == '\'' && needs_guard(field));
+}
+
 static void put_text(struct printer *printer, const char *text)
 {
-    bool guarded = spreadsheet_would_run(text);
+    bool guarded = needs_guard(text);
 
     if (guarded || printer->terminal) {
         printer->cell.size = 0;

@@ -86,9 +86,10 @@ static void put_rows(struct printer *printer)
     }
     if (widen(printer)) {
         put_rule(printer);
-        for (size_t i = 0; i < columns; i++)
+        for (size_t i = 0; !printer->headless && i < columns; i++)
             put_cell(printer, i, show(printer, printer->batch.frame->columns[i].name));
-        put_rule(printer);
+        if (!printer->headless)
+            put_rule(printer);
     }
     for (size_t row = 0; row < printer->batch.rows; row++)
         for (size_t i = 0; i < columns; i++)

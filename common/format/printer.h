@@ -24,6 +24,7 @@ const struct format *format_named(const char *name);
 struct printer {
     const struct format *format;
     FILE *out;
+    bool headless; /* for a grid */
     bool started, terminal;
     struct batch batch;
     struct buffer text, cell;

@@ -159,7 +159,7 @@ static bool read_short_number(struct token token, bool negative, struct value *v
     for (const char *at = token.text; at < token.text + token.size; at++) {
         if (*at == '.') {
             divisor = 1;
-        } else if (is_digit(*at) && token.size <= (divisor ? 16 : 18)) {
+        } else if (is_digit(*at) && (divisor ? token.size <= 16 : digits < INT64_MAX / 10)) {
             digits = digits * 10 + *at - '0';
             divisor *= 10;
         } else {

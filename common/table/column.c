@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/table/timestamp.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 static const struct {
@@ -19,6 +20,13 @@ static const struct {
 const char *sql_type_name(enum sql_type type)
 {
     return types[type].name;
+}
+
+const char *column_spell_type(const struct column *column, char out[COLUMN_TYPE_SIZE])
+{
+    snprintf(out, COLUMN_TYPE_SIZE, column->max_length ? "%s(%d)" : "%s",
+             sql_type_name(column->sql_type), column->max_length);
+    return out;
 }
 
 bool column_set_type(struct column *column, const char *name)

@@ -39,6 +39,9 @@ static inline const char *column_stored_name(const struct column *column)
 }
 
 const char *sql_type_name(enum sql_type type);
+#define COLUMN_TYPE_SIZE 32
+/* As in CREATE TABLE, with its size. */
+const char *column_spell_type(const struct column *column, char out[COLUMN_TYPE_SIZE]);
 /* Gives the column the type of that name, in any letter case. False if there is none. */
 bool column_set_type(struct column *column, const char *name);
 

@@ -21,6 +21,14 @@ static const char *spell_integer(int64_t integer, char *scratch)
     char *digit = scratch + VALUE_SPELLING_SIZE - 1;
 
     *digit = '\0';
+    for (; rest >= 10000; rest /= 10000) { /* fewer divisions wait for each other */
+        unsigned four = rest % 10000, high = four / 100, low = four % 100;
+
+        *--digit = (char)('0' + low % 10);
+        *--digit = (char)('0' + low / 10);
+        *--digit = (char)('0' + high % 10);
+        *--digit = (char)('0' + high / 10);
+    }
     do
         *--digit = (char)('0' + rest % 10);
     while (rest /= 10);
@@ -29,8 +37,39 @@ static const char *spell_integer(int64_t integer, char *scratch)
     return digit;
 }
 
+/* Most reals that people publish have few decimals, and need no printf either. */
+static const char *spell_short_real(double real, char *scratch)
+{
+    enum { PLACES = 6, SCALE = 1000000 };
+    double size = fabs(real);
+
+    if (size < 1e-4 || size >= 1e9)
+        return NULL;
+
+    int64_t scaled = (int64_t)(size * SCALE + 0.5);
+    if ((double)scaled / SCALE != size)
+        return NULL;
+
+    /* The added digit keeps the fraction's leading zeros, and makes room for the point. */
+    char *start =
+        (char *)spell_integer((scaled / SCALE * 10 + 1) * SCALE + scaled % SCALE, scratch);
+    char *end = scratch + VALUE_SPELLING_SIZE - 1;
+    end[-PLACES - 1] = '.';
+    while (end[-1] == '0' && end[-2] != '.')
+        *--end = '\0';
+    if (scaled < SCALE)
+        *--start = '0';
+    if (real < 0)
+        *--start = '-';
+    return start;
+}
+
 static const char *spell_real(double real, char *scratch)
 {
+    const char *brief = spell_short_real(real, scratch);
+
+    if (brief)
+        return brief;
     if (isinf(real))
         return real < 0 ? "-1e999" : "1e999";
 

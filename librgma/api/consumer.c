@@ -246,7 +246,7 @@ int RGMAConsumer_hasAborted(RGMAConsumer *consumer, RGMAException **exception)
     struct making making = {0};
     bool aborted = signal_consumer(consumer, "hasAborted", &making) &&
                    reply_rows(&making.reply, 1, NO_CELL, &making.err) == 1 &&
-                   is_true(making_cell(&making, 1, 0, 0));
+                   reply_is_true(making_cell(&making, 1, 0, 0));
 
     making_finish(&making, exception);
     return aborted;

@@ -30,10 +30,5 @@ static inline const char *making_cell(const struct making *making, size_t width,
     return making->reply.cells.items[(size_t)row * width + column];
 }
 
-static inline int is_true(const char *cell)
-{
-    return (*cell | 0x20) == 't';
-}
-
 /* An SQL type's name as the enum. It fails for one that it does not know. */
 RGMAColumnType making_column_type(struct making *making, const char *name);

@@ -1,7 +1,7 @@
 /* Typed rows, which are published as frames. */
 #include "common/base/number.h"
-#include "common/sql/token.h"
 #include "librgma/api/handle.h"
+#include "librgma/definition.h"
 
 /* Rows are sent when this much has gathered, so that a long call needs little memory. */
 #define SEND_SIZE (256 * KIB)
@@ -9,25 +9,6 @@
 _Static_assert(sizeof(RGMAValue) == sizeof(struct value) &&
                    (int)RGMAValueType_TIMESTAMP == VALUE_TIMESTAMP,
                "the two are alike");
-
-static int add_columns(struct outlet *outlet, const struct reply *reply, struct error *err)
-{
-    enum { NAME = 1, TYPE, SIZE, NOT_NULL, BASE = 6, WIDTH };
-    int rows = reply_rows(reply, WIDTH, BASE, err);
-
-    for (int row = 0; row < rows - METADATA_COUNT; row++) {
-        const char *const *cells = &reply->cells.items[row * WIDTH];
-        struct column column = {.max_length = (int)strtol(cells[SIZE], NULL, 10),
-                                .not_null = *cells[NOT_NULL] == 't'};
-
-        snprintf(column.name, sizeof column.name, "%s", cells[NAME]);
-        if (!column_set_type(&column, cells[TYPE]))
-            return error_set(err, "the server gave the unknown type %s", cells[TYPE]);
-        if (table_add_column(&outlet->definition, &column, err) < 0)
-            return -1;
-    }
-    return rows < 0 ? -1 : builder_add_table(&outlet->builder, &outlet->definition, false, err);
-}
 
 static void forget_columns(struct outlet *outlet)
 {
@@ -37,24 +18,12 @@ static void forget_columns(struct outlet *outlet)
 
 static int learn_columns(const struct site *site, struct outlet *outlet, struct error *err)
 {
-    struct request request = {"SchemaServlet", .operation = "getTableDefinition"};
-    char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
-    struct reply reply = {0};
-
     forget_columns(outlet);
-    if (sql_split_table_name(outlet->table, vdb, name, err) < 0)
-        return -1;
-    request_add_text(&request, "vdbName", vdb);
-    request_add_text(&request, "tableName", name);
-    request_add_text(&request, "exactTypes", "true");
-
-    int status =
-        request_send(&request, site, -1, &reply, err) < 0 ? -1 : add_columns(outlet, &reply, err);
-    if (status < 0)
-        forget_columns(outlet);
-    reply_free(&reply);
-    request_free(&request);
-    return status;
+    if (definition_fetch(site, outlet->table, &outlet->definition, NULL, err) == 0 &&
+        builder_add_table(&outlet->builder, &outlet->definition, false, err) == 0)
+        return 0;
+    forget_columns(outlet);
+    return -1;
 }
 
 static struct value value_of(const RGMAValue *given)
@@ -155,14 +124,14 @@ static int insert_rows(struct publisher *publisher, const char *table, int rows,
         return error_set(err, "the table or the rows are missing");
     if (!outlet)
         return error_set(err, "this producer has not declared %s", table);
-    if (rows && (size_t)columns != outlet->definition.columns.count &&
+    if (rows && (size_t)columns != outlet->builder.columns.count &&
         learn_columns(publisher->remote.site, outlet, err) < 0) {
         err->kind = ERROR_PERMANENT;
         return error_prefix(err, "cannot learn the columns of %s", table);
     }
-    if (rows && (size_t)columns != outlet->definition.columns.count)
+    if (rows && (size_t)columns != outlet->builder.columns.count)
         return error_set(err, "table %s has %zu columns, not %d", table,
-                         outlet->definition.columns.count, columns);
+                         outlet->builder.columns.count, columns);
 
     int queued = rows ? queue_rows(publisher, outlet, (size_t)rows, values, &bad_row) : 0;
     int sent = publisher_send(publisher, err);
@@ -177,7 +146,7 @@ static int insert_rows(struct publisher *publisher, const char *table, int rows,
 
 void rows_prepare(struct publisher *publisher, struct outlet *outlet)
 {
-    if (!outlet->definition.columns.count)
+    if (!outlet->builder.columns.count)
         learn_columns(publisher->remote.site, outlet, &(struct error){0});
 }
 

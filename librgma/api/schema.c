@@ -135,8 +135,8 @@ RGMATableDefinition *RGMASchema_getTableDefinition(const char *vdbName, const ch
             making_text(&making, making_cell(&making, WIDTH, i, NAME)),
             making_column_type(&making, making_cell(&making, WIDTH, i, TYPE)),
             (int)strtol(making_cell(&making, WIDTH, i, SIZE), NULL, 10),
-            is_true(making_cell(&making, WIDTH, i, NOT_NULL)),
-            is_true(making_cell(&making, WIDTH, i, KEY))};
+            reply_is_true(making_cell(&making, WIDTH, i, NOT_NULL)),
+            reply_is_true(making_cell(&making, WIDTH, i, KEY))};
     if (making_finish(&making, exception))
         return table;
     RGMA_freeTableDefinition(table);

@@ -11,11 +11,11 @@ static RGMAProducerTableEntry read_entry(struct making *making, const char *cons
         *endpoint = (RGMAResourceEndpoint){(int)strtol(cells[ID], NULL, 10),
                                            making_text(making, cells[URL])};
     return (RGMAProducerTableEntry){endpoint,
-                                    is_true(cells[SECONDARY]),
-                                    is_true(cells[CONTINUOUS]),
-                                    is_true(cells[STATIC]),
-                                    is_true(cells[HISTORY]),
-                                    is_true(cells[LATEST]),
+                                    reply_is_true(cells[SECONDARY]),
+                                    reply_is_true(cells[CONTINUOUS]),
+                                    reply_is_true(cells[STATIC]),
+                                    reply_is_true(cells[HISTORY]),
+                                    reply_is_true(cells[LATEST]),
                                     making_text(making, cells[PREDICATE]),
                                     (int)strtol(cells[RETENTION], NULL, 10)};
 }
@@ -58,8 +58,8 @@ RGMATupleStoreList *RGMA_listTupleStores(RGMAException **exception)
                                      making_array(&making, (size_t)rows, sizeof *list->tupleStore)};
     for (int i = 0; list && !making.failed && i < rows; i++)
         list->tupleStore[i] = (RGMATupleStore){making_text(&making, making_cell(&making, 3, i, 0)),
-                                               is_true(making_cell(&making, 3, i, 1)),
-                                               is_true(making_cell(&making, 3, i, 2))};
+                                               reply_is_true(making_cell(&making, 3, i, 1)),
+                                               reply_is_true(making_cell(&making, 3, i, 2))};
     if (making_finish(&making, exception))
         return list;
     RGMA_freeTupleStoreList(list);

@@ -1,0 +1,65 @@
+#include "server/keeper.h"
+
+#include <limits.h>
+
+typedef ARRAY(const struct relation *) relation_list;
+
+static void add_relation(void *context, const struct relation *relation)
+{
+    relation_list *list = context;
+
+    if (relation == relation->base && ARRAY_PUSH(*list, relation))
+        relation_share(relation);
+}
+
+static int declare_if_held(struct services *services, struct claim claim,
+                           const struct relation *relation, struct error *err)
+{
+    int held = named_store_holds(services->database, claim.caller->subject, KEPT_STORE,
+                                 relation->definition->id, err);
+
+    return held <= 0 ? held
+                     : producer_declare(services->producers, claim,
+                                        (struct declaration){relation->table.full_name, "",
+                                                             INT_MAX * SECOND, INT_MAX * SECOND},
+                                        err);
+}
+
+static int declare_held_tables(struct services *services, struct claim claim, struct error *err)
+{
+    json_t *vdbs = schema_vdbs(services->schema);
+    relation_list tables = {0};
+    int status = 0;
+
+    for (size_t i = 0; status >= 0 && i < json_array_size(vdbs); i++)
+        status =
+            schema_list(services->schema, claim.caller,
+                        json_text_at(json_array_get(vdbs, i), "name"), add_relation, &tables, err);
+    for (size_t i = 0; i < tables.count; i++) {
+        if (status >= 0)
+            status = declare_if_held(services, claim, tables.items[i], err);
+        relation_release(tables.items[i]);
+    }
+    free((void *)tables.items);
+    json_decref(vdbs);
+    return status;
+}
+
+int keeper_obtain(struct services *services, struct error *err)
+{
+    struct claim claim = {services->itself, PRODUCER_PRIMARY, services->keeper};
+
+    if (claim.id >= 0) {
+        struct resource *resource =
+            resources_use(producers_resources(services->producers), claim, err);
+
+        if (resource)
+            resource_release(resource);
+        return resource ? claim.id : -1;
+    }
+    claim.id = producer_create(
+        services->producers,
+        (struct producer_info){.history = true, .latest = true, .owner = services->itself},
+        KEPT_STORE, err);
+    return claim.id < 0 || declare_held_tables(services, claim, err) < 0 ? -1 : claim.id;
+}
