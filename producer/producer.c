@@ -43,6 +43,11 @@ struct resources *producers_resources(struct producers *service)
     return &service->all;
 }
 
+const struct storage *producers_storage(const struct producers *service)
+{
+    return &service->storage;
+}
+
 static struct producer **holder_of(struct producers *service, int64_t store_id)
 {
     return map_find(&service->names, &store_id, sizeof store_id);

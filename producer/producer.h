@@ -34,6 +34,7 @@ void producers_destroy(struct producers *service); /* accepts NULL */
 /* Drops expired rows, and ends the producers that are finished with. Call it every few seconds. */
 void producers_sweep(struct producers *service, int64_t now);
 struct resources *producers_resources(struct producers *service);
+const struct storage *producers_storage(const struct producers *service);
 
 /* `store_name` is NULL for a store that ends with its producer. Returns the new id, or -1. */
 int producer_create(struct producers *service, struct producer_info info, const char *store_name,

@@ -56,6 +56,11 @@ static int run(struct call *call, const struct operation *operation, int busy)
     return operation->run(call);
 }
 
+static bool wants_metrics(const struct call *call)
+{
+    return !strcmp(http_path(call->request), "/metrics");
+}
+
 static int dispatch(struct call *call)
 {
     const struct operation *operation = find_operation(call, http_path(call->request));
@@ -65,6 +70,8 @@ static int dispatch(struct call *call)
         http_add_header(call->reply, "Connection", "close"); /* the next may have a new proxy */
         return -1;
     }
+    if (wants_metrics(call))
+        return metrics_serve(call);
     if (!operation)
         return error_set(&call->err, "no such operation: %s", http_path(call->request));
 
@@ -84,8 +91,11 @@ void servlets_handle(void *services, struct http_request *request, struct http_r
 {
     struct call call = {.services = services, .request = request, .reply = reply};
 
-    if (dispatch(&call) < 0)
-        reply_error(&call);
+    if (dispatch(&call) >= 0)
+        return;
+    reply_error(&call);
+    if (wants_metrics(&call)) /* Prometheus looks only at the status */
+        reply->status = 403;
 }
 
 static void refuse(struct call *call, const char *name, const char *why)

@@ -73,6 +73,8 @@ struct operation {
 extern const struct operation schema_operations[], registry_operations[], producer_operations[],
     consumer_operations[], service_operations[], property_operations[];
 
+int metrics_serve(struct call *call);
+
 /* The http_handler for `struct services`. */
 void servlets_handle(void *services, struct http_request *request, struct http_reply *reply);
 

@@ -69,6 +69,8 @@ static int take_row(struct reader *self)
 
     if (!self->texts.size && !(self->like_ours && MAX(count, 1) == width))
         return 0;
+    if (width > 1 && count == 1 && !self->texts.data[strspn(self->texts.data, " \t")])
+        return 0;
     while (count > width && !field(self, count - 1))
         count--;
     if (self->has_zero_byte) {
@@ -105,13 +107,14 @@ static void on_record(int terminator, void *context)
 int import_csv(struct importer *importer, FILE *file, const char *first, bool has_mark,
                struct error *err)
 {
-    const char *found = strpbrk(first, ",;\t");
+    bool names_delimiter = !strncmp(first, "sep=", 4) && first[4]; /* as Excel may */
+    const char *found = names_delimiter ? first + 4 : strpbrk(first, ",;\t");
     unsigned char delimiter = found ? (unsigned char)*found : ',';
     struct reader self = {importer, err,
                           .like_ours = delimiter == ',' && !has_mark && !strchr(first, '\r')};
     struct csv_parser parser;
     char block[64 * KIB];
-    const char *data = first;
+    const char *data = names_delimiter ? "\n" : first;
 
     csv_init(&parser,
              CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_EMPTY_IS_NULL | CSV_REPALL_NL);
@@ -120,7 +123,7 @@ int import_csv(struct importer *importer, FILE *file, const char *first, bool ha
     csv_set_blk_size(&parser, sizeof block);
 
     bool sound = true;
-    for (size_t size = strlen(first); size && sound && !self.failed;
+    for (size_t size = strlen(data); size && sound && !self.failed;
          data = block, size = fread(block, 1, sizeof block, file))
         sound = csv_parse(&parser, data, size, on_field, on_record, &self) == size &&
                 csv_get_buffer_size(&parser) <= VALUE_MAX_TEXT;

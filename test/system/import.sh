@@ -53,8 +53,10 @@ test_files_work_as_spreadsheets_save_them() {
     start
     printf '\xef\xbb\xbf\r\nN; S;\r\n1;a,b;\r\n;;\r\n\r\n 2 ;c;' >'my file.csv'
     printf 'n\ts\r3\td\r' >tabs.tsv
+    printf 'sep=|\nn|s\n  \n4|e;\n' >named.csv
+    rgma -c "import named.csv into t" 2>err
     rgma -c "import 'my file.csv' into t" -c "IMPORT tabs.tsv INTO T" 2>err
-    same "$(rows "select n, s from t")" '1,"a,b" 2,c 3,d'
+    same "$(rows "select n, s from t")" '4,"e;" 1,"a,b" 2,c 3,d'
     printf '1,a\n' >bare
     exits 1 rgma -c "import bare into t"
     holds err "line 1, must name columns of t"

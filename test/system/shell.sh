@@ -24,6 +24,12 @@ test_rows_need_no_set_up_and_outlive_the_server() {
     same "$(rows "select count(*) from Log")" 0
 }
 
+test_the_example_publishes_this_hosts_load() {
+    use_own_server
+    "$SOURCE/examples/host_load" >out
+    same "$(rows "select Host, Load >= 0 and FreeMB > 0 from HostLoad")" "$(uname -n),1"
+}
+
 test_many_shells_start_one_server_and_publish_at_once() {
     start
     stop_own_server
@@ -151,6 +157,10 @@ test_a_site_has_vdbs_directed_queries_tokens_and_private_counts() {
     exits 1 rgma -c "insert into t values (5)"
     unset X509_USER_PROXY
     export RGMA_TOKEN_FILE=token
+    scrape=(curl -sf --noproxy '*' --cacert pki/ca.crt "${URL%/*}/metrics")
+    exits 22 "${scrape[@]}"
+    exits 0 "${scrape[@]}" -H @<(echo "Authorization: Bearer $(<token)")
+    holds out '^rgma_stored_frames_total 3$'
     same "$(rows "select * from t")" 1
     rgma -c "drop token $(rows "show tokens" | cut -d, -f1)"
     exits 1 rgma check
