@@ -160,7 +160,7 @@ static bool read_short_number(struct token token, bool negative, struct value *v
         if (*at == '.') {
             divisor = 1;
         } else if (is_digit(*at) && (divisor ? token.size <= 16 : digits < INT64_MAX / 10)) {
-            digits = digits * 10 + *at - '0';
+            digits = digits * 10 + (*at - '0');
             divisor *= 10;
         } else {
             return false;
