@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 
-#define PLACE " (at character "
 enum { SHOWN_AROUND = 70 };
 
 /* Counts the letters that are added, lost, wrong, or swapped with a neighbour. */

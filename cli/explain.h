@@ -3,6 +3,9 @@
 
 #include "cli/session.h"
 
+/* How a message begins to say where in a statement its fault is. */
+#define PLACE " (at character "
+
 /* `text` is the command, or NULL. */
 void explain_failure(const struct session *session, const char *text, struct error *err);
 

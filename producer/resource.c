@@ -89,6 +89,16 @@ void resource_release(struct resource *resource)
     }
 }
 
+int resources_touch(struct resources *all, struct claim claim, struct error *err)
+{
+    struct resource *resource = resources_use(all, claim, err);
+
+    if (!resource)
+        return -1;
+    resource_release(resource);
+    return 0;
+}
+
 void resources_each(struct resources *all, void (*visit)(struct resource *, void *), void *context)
 {
     ARRAY(struct resource *) held = {0};

@@ -47,6 +47,8 @@ void resources_remove(struct resources *all, struct resource *resource);
 /* For a call by its owner: starts the termination interval again. Release the result. */
 struct resource *resources_use(struct resources *all, struct claim claim, struct error *err);
 void resource_release(struct resource *resource);
+/* Only starts the interval again. */
+int resources_touch(struct resources *all, struct claim claim, struct error *err);
 
 size_t resources_count(struct resources *all);
 /* Calls `visit` for each, without a lock held. */

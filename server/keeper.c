@@ -45,21 +45,18 @@ static int declare_held_tables(struct services *services, struct claim claim, st
     return status;
 }
 
-int keeper_obtain(struct services *services, struct error *err)
+int keeper_start(struct services *services, struct error *err)
 {
-    struct claim claim = {services->itself, PRODUCER_PRIMARY, services->keeper};
+    struct producer_info info = {.history = true, .latest = true, .owner = services->itself};
+    struct claim claim = {services->itself, PRODUCER_PRIMARY,
+                          producer_create(services->producers, info, KEPT_STORE, err)};
 
-    if (claim.id >= 0) {
-        struct resource *resource =
-            resources_use(producers_resources(services->producers), claim, err);
-
-        if (resource)
-            resource_release(resource);
-        return resource ? claim.id : -1;
-    }
-    claim.id = producer_create(
-        services->producers,
-        (struct producer_info){.history = true, .latest = true, .owner = services->itself},
-        KEPT_STORE, err);
     return claim.id < 0 || declare_held_tables(services, claim, err) < 0 ? -1 : claim.id;
+}
+
+void keeper_keep_alive(struct services *services)
+{
+    resources_touch(producers_resources(services->producers),
+                    (struct claim){services->itself, PRODUCER_PRIMARY, services->keeper},
+                    &(struct error){0});
 }

@@ -5,5 +5,6 @@
 
 #include "server/servlet.h"
 
-/* Makes it, before any client can call; later calls keep it alive. Returns its id, or -1. */
-int keeper_obtain(struct services *services, struct error *err);
+/* Call it before any client can. Returns the producer's id, or -1. */
+int keeper_start(struct services *services, struct error *err);
+void keeper_keep_alive(struct services *services);

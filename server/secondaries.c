@@ -71,16 +71,13 @@ static void tend(struct services *services, struct secondary *secondary, const c
                  uint64_t fingerprint)
 {
     uint64_t version = schema_version(services->schema);
-    struct resource *resource =
-        secondary->running ? resources_use(producers_resources(services->producers),
-                                           claim_of(services, secondary), &(struct error){0})
-                           : NULL;
+    bool alive = secondary->running &&
+                 resources_touch(producers_resources(services->producers),
+                                 claim_of(services, secondary), &(struct error){0}) == 0;
 
-    if (resource)
-        resource_release(resource);
     if (fingerprint != secondary->file_seen ||
-        (!resource && (secondary->running || version != secondary->schema_seen))) {
-        secondary->running = resource;
+        (!alive && (secondary->running || version != secondary->schema_seen))) {
+        secondary->running = alive;
         restart(services, secondary, path);
     }
     secondary->file_seen = fingerprint;

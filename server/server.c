@@ -77,7 +77,7 @@ static int start_own_producers(struct server *server, struct error *err)
         return -1;
     services->itself->owns_server = true;
     snprintf(services->itself->host, sizeof services->itself->host, "%s", server->host);
-    if (services->settings->is_users_own && (services->keeper = keeper_obtain(services, err)) < 0)
+    if (services->settings->is_users_own && (services->keeper = keeper_start(services, err)) < 0)
         return -1;
     if (folder && access(folder, R_OK | X_OK) < 0)
         return error_system(err, "cannot read %s", folder);
@@ -155,7 +155,7 @@ void server_sweep(struct server *server, int64_t now)
             log_line("read the VDB files again");
     }
     if (server->services.keeper >= 0)
-        keeper_obtain(&server->services, &err);
+        keeper_keep_alive(&server->services);
     if (server->services.settings->secondaries_folder)
         secondaries_tend(&server->secondaries, &server->services,
                          server->services.settings->secondaries_folder);

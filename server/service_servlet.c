@@ -23,12 +23,9 @@ static int get_subject(struct call *call)
 static int show_sign_of_life(struct call *call)
 {
     struct claim claim = call_claim(call);
-    struct resource *resource =
-        call->failed ? NULL : resources_use(call_resources(call), claim, &call->err);
 
-    if (resource)
-        resource_release(resource);
-    return reply_ok(call, resource ? 0 : -1);
+    return call->failed ? -1
+                        : reply_ok(call, resources_touch(call_resources(call), claim, &call->err));
 }
 
 static int add_store(void *tuples, const struct cell *row, struct error *err)

@@ -1,6 +1,7 @@
 /* Creating, changing and describing tables, views and indexes. */
 #include "cli/calls.h"
 #include "cli/commands/commands.h"
+#include "cli/explain.h"
 #include "cli/output.h"
 #include "common/sql/quote.h"
 #include "librgma/definition.h"
@@ -134,7 +135,7 @@ static int alter(struct invocation *call, const char *kind)
                                      WITH("tableName", table.name, "tableOrView", kind, "action",
                                           action, "name", column, "type", call->rest.text)),
                          &call->err);
-    char *place = strstr(call->err.message, " (at character "); /* it counts from the type */
+    char *place = strstr(call->err.message, PLACE); /* it counts from the type */
     if (status < 0 && place) {
         *place = '\0';
         call->err.place = call->rest.text;
