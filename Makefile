@@ -53,25 +53,33 @@ $B/obj/%.o: %.c build/config.mk
 	$(call SAY,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 -include $(shell find $B/obj -name '*.d' 2>/dev/null)
 
+# A page is its own files, and those that all pages share.
+$B/obj/server/page.o: $(wildcard server/page/*)
+$B/obj/grm/prove/page.o: $(wildcard grm/prove/page/*)
+$B/obj/server/page.o $B/obj/grm/prove/page.o: common/web/page_files.S $(wildcard common/web/page/*)
+	$(call SAY,EMBED) $(CC) -DPAGE=$(notdir $(@D))_page -DFILES='$(patsubst %,"%",$(filter-out %.S,$^))' \
+		-c -o $@ $(filter %.S,$^)
+
 # Each program and library takes from this archive only what it calls.
 PARTS = $B/obj/parts.a
 $(PARTS): $(filter-out %/main.o,$(call objects,common/*/*.c librgma/*.c schema/*.c registry/*.c \
-		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/monitor/*.c grm/merge/*.c grm/prove/*.c))
+		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/monitor/*.c grm/merge/*.c grm/prove/*.c)) \
+		$B/obj/server/page.o $B/obj/grm/prove/page.o
 	$(call SAY,AR) rm -f $@ && $(AR) qcs $@ $^
 
 # The tree in $B is laid out as an installed one.
-PROGRAMS = $B/bin/grm $B/bin/rgmad $B/libexec/grm-monitor
+PROGRAMS = $B/bin/grm $B/bin/rgmad $B/libexec/grm-monitor $B/libexec/rgma-browse
 CLIENT_PROGRAMS = $B/bin/rgma $B/bin/rgma-sp
 $B/bin/grm: $(call objects,grm/cmd/*.c)
 $B/bin/rgmad: $B/obj/server/main.o
 $B/libexec/grm-monitor: $B/obj/grm/monitor/main.o
+$B/libexec/rgma-browse: $B/obj/cli/browse/main.o
 $(PROGRAMS): $(PARTS)
 	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS)
 $B/bin/rgma: $(call objects,cli/*.c cli/commands/*.c cli/import/*.c cli/shell/*.c)
 $B/bin/rgma-sp: $B/obj/cli/sp/main.o
 $(CLIENT_PROGRAMS): $(PARTS)
 	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SHELL_LIBS)
-$B/obj/grm/prove/prove.o: $(wildcard grm/prove/page/*)
 
 # Neither library is ever unloaded: one has a thread, and threads keep the other's rings.
 $B/lib/librgma.so.0: $(call objects,librgma/api/*.c) $(PARTS)

@@ -38,12 +38,15 @@ for _ in $(seq 41); do
 done
 report "A small query, start to exit" ms "$(median our_small)" psql "$(median their_small)" "<= 1"
 
-awk 'BEGIN {
+make_rows() {
+    awk -v rows="$1" 'BEGIN {
     srand(1); split("idle running draining down", states); print "Id,Host,TimeNs,State,Bytes,Cpus,Usage"
-    for (i = 0; i < 1000000; i++)
+    for (i = 0; i < rows; i++)
         printf "%d,node%03d.example.org,1800000000%09d,%s,%d,%d,%.3f\n", i, rand() * 200,
-            i * 1000 + rand() * 500, states[int(rand() * 4) + 1], rand() * 1e6, rand() * 64, rand() * 65
-}' >rows.csv
+            i % 1e6 * 1000 + rand() * 500, states[int(rand() * 4) + 1], rand() * 1e6, rand() * 64, rand() * 65
+}'
+}
+make_rows 1000000 >rows.csv
 for _ in 1 2 3 4 5; do
     rgma -c "DROP TABLE IF EXISTS Sample; CREATE TABLE Sample $COLUMNS" >/dev/null
     "${psql[@]}" -c "DROP TABLE IF EXISTS Sample; CREATE TABLE Sample $COLUMNS" 2>/dev/null
@@ -55,3 +58,12 @@ for _ in 1 2 3 4 5; do
 done
 report "A million rows in from CSV" ms "$(median our_in)" "psql's \\\\copy" "$(median their_in)" "<= 0.5"
 report "A million rows out as CSV" ms "$(median our_out)" "psql's \\\\copy" "$(median their_out)" "<= 0.5"
+
+node "$SOURCE/bench/registry_page.js"
+
+for millions in 1 5; do
+    rgma -c "DROP TABLE Sample; CREATE TABLE Sample $COLUMNS" >/dev/null
+    make_rows "${millions}000000" | command time -f "%M KB in" -o peak rgma -c "import - into Sample" 2>err
+    command time -f "%M KB out" -ao peak rgma --format csv -c "SELECT * FROM Sample" >out
+    echo "Peak memory of rgma for $millions million rows: $(paste -sd ' ' peak)"
+done

@@ -5,6 +5,8 @@
 #include "cli/output.h"
 #include "cli/shell/script.h"
 #include "cli/shell/terminal.h"
+#include "common/base/file.h"
+#include "common/base/number.h"
 
 #include <getopt.h>
 #include <locale.h>
@@ -15,6 +17,7 @@ enum { EXIT_INTERRUPTED = 128 + SIGINT };
 
 static const char usage[] =
     "Usage: rgma [--server URL] [--format grid|csv|json] [-c COMMAND]... [-f FILE] [VDB]\n"
+    "       rgma [--server URL] browse [--port PORT]\n"
     "       rgma [--server URL] dump [VDB]\n"
     "       rgma [--server URL] check [VDB]\n"
     "Publish and query rows with SQL, and browse the registry.\n\n"
@@ -24,25 +27,30 @@ static const char usage[] =
     "                 it is a server of your own, which starts by itself\n"
     "  -h, --help     \"rgma -c help\" lists the commands\n"
     "  -v, --version\n\n"
-    "dump prints a script that defines the VDB's tables; check says what to fix in the set-up.\n"
+    "browse shows the registry in a web browser; choose the port for an ssh tunnel. dump prints\n"
+    "a script that defines the VDB's tables. check says what to fix in the set-up.\n"
     "The status is 1 if any command failed.\n";
 
 struct options {
-    const char *server, *file, *vdb;
+    const char *server, *file, *vdb, *port;
     const struct format *format;
     text_list commands;
-    bool checks;
+    bool checks, browses;
 };
 
 static int read_operands(struct options *options, char **operands, struct error *err)
 {
     if (*operands && !options->file && !options->commands.count &&
-        token_is(token_at(*operands), "dump check")) {
+        token_is(token_at(*operands), "browse dump check")) {
         options->checks = token_is(token_at(*operands), "check");
+        options->browses = token_is(token_at(*operands), "browse");
         if (text_list_add(&options->commands, *operands++, err) < 0)
             return -1;
     }
-    options->vdb = *operands ? *operands++ : "default";
+    if (options->port &&
+        (!options->browses || !number_parse(options->port, 0, UINT16_MAX, &(int64_t){0})))
+        return error_set(err, "--port is for rgma browse, and takes a number up to %d", UINT16_MAX);
+    options->vdb = *operands && !options->browses ? *operands++ : "default";
     if (*operands)
         return error_set(err, "unexpected argument \"%s\"; see rgma --help", *operands);
     return options->file && options->commands.count
@@ -52,11 +60,10 @@ static int read_operands(struct options *options, char **operands, struct error 
 
 static int read_options(struct options *options, int argc, char **argv, struct error *err)
 {
-    static const struct option known[] = {{"server", required_argument, NULL, 's'},
-                                          {"format", required_argument, NULL, 'F'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, 'v'},
-                                          {0}};
+    static const struct option known[] = {
+        {"server", required_argument, NULL, 's'}, {"format", required_argument, NULL, 'F'},
+        {"port", required_argument, NULL, 'p'},   {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},      {0}};
 
     for (int letter; (letter = getopt_long(argc, argv, "c:f:hv", known, NULL)) != -1;) {
         if (letter == '?')
@@ -70,6 +77,7 @@ static int read_options(struct options *options, int argc, char **argv, struct e
         if (letter == 'f' && options->file)
             return error_set(err, "-f can be given only once");
         options->file = letter == 'f' ? optarg : options->file;
+        options->port = letter == 'p' ? optarg : options->port;
         options->server = letter == 's' ? optarg : options->server;
     }
     return read_operands(options, argv + optind, err);
@@ -90,10 +98,22 @@ static int run_commands(struct session *session, const text_list *texts, struct 
     return status;
 }
 
+static int browse(const struct session *session, const char *port, struct error *err)
+{
+    char path[PATH_MAX];
+
+    if (file_installed(path, "libexec/rgma-browse", err) < 0)
+        return -1;
+    execl(path, "rgma", port ? port : "0", session->own_server ? "own" : "named", NULL);
+    return error_system(err, "cannot run %s", path);
+}
+
 static int run(struct session *session, const struct options *options, struct error *err)
 {
     if (session_open(session, options->server, options->vdb, err) < 0)
         return -1;
+    if (options->browses)
+        return browse(session, options->port, err);
     interrupt_catch();
     if (options->file)
         return script_run_file(session, options->file, err);
@@ -128,5 +148,7 @@ int main(int argc, char **argv)
         status = -1;
     }
     text_list_free(&options.commands);
-    return interrupt_pending() ? EXIT_INTERRUPTED : status < 0;
+    fflush(NULL);
+    /* The libraries' own clearing up would be a tenth of a short run. */
+    _Exit(interrupt_pending() ? EXIT_INTERRUPTED : status < 0);
 }

@@ -8,6 +8,13 @@
 
 enum { USUAL_RETENTION = 600, USUAL_TIMEOUT = 60 };
 
+static void note_vdb(struct session *session, const char *vdb)
+{
+    snprintf(session->vdb, sizeof session->vdb, "%s", vdb);
+    for (char *at = session->vdb; *at; at++)
+        *at = (char)(isascii(*at) ? toupper(*at) : *at);
+}
+
 int session_open(struct session *session, const char *url, const char *vdb, struct error *err)
 {
     if (url && setenv("RGMA_URL", url, 1) < 0)
@@ -21,8 +28,12 @@ int session_open(struct session *session, const char *url, const char *vdb, stru
     if (session->own_server)
         memcpy(session->primary.storage, KEPT_STORE, sizeof KEPT_STORE);
     session->secondary = (struct producer_plan){true, USUAL_RETENTION, .storage = "database"};
-    return session->own_server && own_server_reach(err) < 0 ? -1
-                                                            : session_use_vdb(session, vdb, err);
+    if (session->own_server && own_server_reach(err) < 0)
+        return -1;
+    if (!session->own_server || strcmp(vdb, "default") != 0)
+        return session_use_vdb(session, vdb, err);
+    note_vdb(session, vdb); /* an own server has it, and has just answered */
+    return 0;
 }
 
 static int close_plan(struct producer_plan *plan, struct error *err)
@@ -48,12 +59,9 @@ int session_use_vdb(struct session *session, const char *vdb, struct error *err)
     int status = call_list_tables(vdb, &reply, err);
 
     reply_free(&reply);
-    if (status < 0)
-        return -1;
-    snprintf(session->vdb, sizeof session->vdb, "%s", vdb);
-    for (char *at = session->vdb; *at; at++)
-        *at = (char)(isascii(*at) ? toupper(*at) : *at);
-    return 0;
+    if (status >= 0)
+        note_vdb(session, vdb);
+    return status < 0 ? -1 : 0;
 }
 
 int session_read_table(const struct session *session, struct token *token, struct table_name *table,

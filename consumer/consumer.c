@@ -243,13 +243,13 @@ int consumer_pop_frames(struct consumers *service, struct claim claim, int64_t c
 }
 
 /* Returns 1 with a row in the batch, 0 if none is ready, or -1. */
-static int find_row(struct consumer *consumer, struct error *err)
+static int find_row(struct consumer *consumer, int64_t wait, struct error *err)
 {
     while (consumer->taken_rows == consumer->batch.rows) {
         if (consumer->taken_frames == consumer->frames.count) {
             frame_list_clear(&consumer->frames);
             consumer->taken_frames = 0;
-            gather(consumer, 0);
+            gather(consumer, wait);
             if (!consumer->frames.count)
                 return consumer->failed ? report_failure(consumer, err) : 0;
         }
@@ -266,7 +266,7 @@ static int find_row(struct consumer *consumer, struct error *err)
     return 1;
 }
 
-static int pop_rows(struct consumer *consumer, row_taker *take, void *context,
+static int pop_rows(struct consumer *consumer, int64_t wait, row_taker *take, void *context,
                     struct consumer_reply *reply, struct error *err)
 {
     bool took_any = false;
@@ -276,7 +276,7 @@ static int pop_rows(struct consumer *consumer, row_taker *take, void *context,
         return error_set(err,
                          "this consumer has been read with popFrames, and cannot also give rows");
     consumer->gives_rows = true;
-    for (; (status = find_row(consumer, err)) > 0 &&
+    for (; (status = find_row(consumer, took_any ? 0 : wait, err)) > 0 &&
            take(context, &consumer->batch, consumer->taken_rows);
          consumer->taken_rows++)
         took_any = true;
@@ -288,12 +288,12 @@ static int pop_rows(struct consumer *consumer, row_taker *take, void *context,
     return 0;
 }
 
-int consumer_pop_rows(struct consumers *service, struct claim claim, row_taker *take, void *context,
-                      struct consumer_reply *reply, struct error *err)
+int consumer_pop_rows(struct consumers *service, struct claim claim, int64_t wait, row_taker *take,
+                      void *context, struct consumer_reply *reply, struct error *err)
 {
     struct consumer *consumer = enter(service, claim, err);
 
-    return consumer ? leave(consumer, pop_rows(consumer, take, context, reply, err)) : -1;
+    return consumer ? leave(consumer, pop_rows(consumer, wait, take, context, reply, err)) : -1;
 }
 
 int consumer_columns(struct consumers *service, struct claim claim, column_visitor *visit,

@@ -45,9 +45,10 @@ int consumer_pop_frames(struct consumers *service, struct claim claim, int64_t c
 /* Takes one row of a batch whose columns are all decoded, or returns false to leave it for later.
  */
 typedef bool row_taker(void *context, const struct batch *batch, size_t row);
-/* Offers each row that is ready, once. A consumer gives either rows or frames. */
-int consumer_pop_rows(struct consumers *service, struct claim claim, row_taker *take, void *context,
-                      struct consumer_reply *reply, struct error *err);
+/* Offers each row that is ready, once, waiting up to `wait` for the first. A consumer gives either
+ * rows or frames. */
+int consumer_pop_rows(struct consumers *service, struct claim claim, int64_t wait, row_taker *take,
+                      void *context, struct consumer_reply *reply, struct error *err);
 
 /* `type` is NULL for an expression. */
 typedef void column_visitor(void *context, const char *name, const char *type);

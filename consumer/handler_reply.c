@@ -35,13 +35,13 @@ struct reading {
     struct builder builder;
 };
 
-static int read_metadata(struct reading *reading, const xmlNode *set, struct error *err)
+static int read_metadata(struct reading *reading, const struct xml *set, struct error *err)
 {
-    const xmlNode *metadata = xml_next(set->children, "metadata");
+    const struct xml *metadata = xml_next(set->children, "metadata");
     const struct scan *scan = reading->scan;
     size_t count = 0;
 
-    for (const xmlNode *name = metadata ? xml_next(metadata->children, "name") : NULL; name;
+    for (const struct xml *name = metadata ? xml_next(metadata->children, "name") : NULL; name;
          name = xml_next(name->next, "name")) {
         int index = table_find_column(scan->table, xml_text(name));
 
@@ -62,7 +62,7 @@ static int read_metadata(struct reading *reading, const xmlNode *set, struct err
                : error_set(err, "there are %zu columns, not %zu", count, scan->outputs.count);
 }
 
-static int read_cell(const struct column *column, const xmlNode *cell, struct value *value,
+static int read_cell(const struct column *column, const struct xml *cell, struct value *value,
                      char *scratch, struct error *err)
 {
     struct token token = token_at(xml_text(cell));
@@ -79,7 +79,7 @@ static int read_cell(const struct column *column, const xmlNode *cell, struct va
     return value->type || !column->metadata ? column_convert(column, value, scratch, err) : 0;
 }
 
-static int read_row(struct reading *reading, const xmlNode *row, struct error *err)
+static int read_row(struct reading *reading, const struct xml *row, struct error *err)
 {
     struct value values[FRAME_MAX_COLUMNS];
     char scratch[FRAME_MAX_COLUMNS][VALUE_SPELLING_SIZE];
@@ -95,7 +95,7 @@ static int read_row(struct reading *reading, const xmlNode *row, struct error *e
                            : error_set(err, "a row has %zu columns, not %zu", count, wanted);
 }
 
-static struct frame *read_rows(const xmlNode *set, const struct scan *scan, struct error *err)
+static struct frame *read_rows(const struct xml *set, const struct scan *scan, struct error *err)
 {
     struct reading reading = {.scan = scan};
     int status = read_metadata(&reading, set, err);
@@ -112,10 +112,11 @@ static struct frame *read_rows(const xmlNode *set, const struct scan *scan, stru
     return frame;
 }
 
-static void read_response(const xmlNode *root, const struct scan *scan, struct handler_chunk *chunk)
+static void read_response(const struct xml *root, const struct scan *scan,
+                          struct handler_chunk *chunk)
 {
-    const xmlNode *set = xml_next(root->children, "XMLResultSet"),
-                  *exception = xml_next(root->children, "XMLException");
+    const struct xml *set = xml_next(root->children, "XMLResultSet"),
+                     *exception = xml_next(root->children, "XMLException");
 
     if (!set) {
         chunk->last = true;
@@ -134,12 +135,12 @@ static void read_response(const xmlNode *root, const struct scan *scan, struct h
 int handler_reply_parse(const char *bytes, size_t size, const struct scan *scan,
                         struct handler_chunk *chunk, struct error *err)
 {
-    xmlDoc *document = xml_parse(bytes, size, err);
+    struct xml *document = xml_parse(bytes, size, err);
 
     *chunk = (struct handler_chunk){0};
     if (!document)
         return -1;
-    read_response(xmlDocGetRootElement(document), scan, chunk);
-    xmlFreeDoc(document);
+    read_response(document, scan, chunk);
+    xml_free(document);
     return 0;
 }

@@ -7,7 +7,6 @@
 #include "librgma/forks.h"
 
 #include <curl/curl.h>
-#include <libxml/parser.h>
 #include <openssl/ssl.h>
 
 /* A connection is not used for longer, so that a renewed proxy is soon presented. */
@@ -29,7 +28,6 @@ static size_t idle_count;
 static void start_libraries(void)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    xmlInitParser();
 }
 
 static size_t receive(const char *data, size_t size, size_t count, void *context)

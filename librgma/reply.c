@@ -8,17 +8,17 @@
 #include <limits.h>
 #include <string.h>
 
-static int64_t count_in(const xmlNode *node, const char *attribute)
+static int64_t count_in(const struct xml *node, const char *attribute)
 {
     int64_t count;
 
     return number_parse(xml_attribute(node, attribute), 0, INT_MAX, &count) ? count : 0;
 }
 
-static int read_cells(struct reply *reply, const xmlNode *root, struct error *err)
+static int read_cells(struct reply *reply, const struct xml *root, struct error *err)
 {
     reply->interval = count_in(root, INTERVAL_ATTRIBUTE) * SECOND;
-    for (const xmlNode *node = root->children; node; node = node->next)
+    for (const struct xml *node = root->children; node; node = node->next)
         if ((xml_is(node, "n") || xml_is(node, "v")) &&
             !ARRAY_PUSH(reply->cells, xml_is(node, "v") ? xml_text(node) : NULL))
             return error_no_memory(err);
@@ -33,7 +33,7 @@ int reply_parse(struct reply *reply, struct error *err)
     if (!(reply->document = xml_parse(reply->body.data, reply->body.size, err)))
         return error_temporary(err, "the server's reply is not XML");
 
-    const xmlNode *root = xmlDocGetRootElement(reply->document);
+    const struct xml *root = reply->document;
     if (xml_is(root, "r"))
         return read_cells(reply, root, err);
     if (xml_is(root, "u"))
@@ -47,7 +47,7 @@ int reply_parse(struct reply *reply, struct error *err)
 
 void reply_clear(struct reply *reply)
 {
-    xmlFreeDoc(reply->document);
+    xml_free(reply->document);
     buffer_clear(&reply->body);
     buffer_clear(&reply->warning);
     reply->cells.count = 0;

@@ -4,14 +4,13 @@
 #include "common/base/array.h"
 #include "common/base/buffer.h"
 
-#include <libxml/tree.h>
 #include <stdint.h>
 
 struct reply {
     struct buffer body;
     bool has_frames, ended;
     struct buffer warning;
-    xmlDoc *document;
+    struct xml *document;
     ARRAY(const char *) cells; /* of an XML reply; NULL for NULL */
     int64_t interval; /* the termination interval that came with a new resource's id; or 0 */
     size_t completed; /* after an error: how many inserts succeeded */

@@ -14,7 +14,6 @@ struct producers {
 struct producer {
     struct resource resource;
     struct producers *service;
-    pthread_mutex_t lock; /* taken before the registry's */
     struct publishing publishing;
     bool ended;
 };
@@ -60,14 +59,14 @@ static void end(struct producer *producer)
     struct producers *service = producer->service;
 
     pthread_mutex_lock(&service->names_lock);
-    pthread_mutex_lock(&producer->lock);
+    pthread_mutex_lock(&producer->publishing.lock);
     producer->resource.closed = true;
     MAP_EACH (struct publication, publication, &producer->publishing.publications)
         publication_end(publication);
     if (!producer->ended && producer->publishing.named_store.database)
         map_remove(&service->names, holder_of(service, producer->publishing.named_store.id));
     producer->ended = true;
-    pthread_mutex_unlock(&producer->lock);
+    pthread_mutex_unlock(&producer->publishing.lock);
     pthread_mutex_unlock(&service->names_lock);
     resources_remove(&service->all, &producer->resource);
 }
@@ -98,15 +97,17 @@ static void sweep_producer(struct resource *resource, void *context)
 {
     struct producer *producer = (struct producer *)resource;
     int64_t now = *(int64_t *)context;
-    bool closed = resource->closed || resource_is_abandoned(&producer->service->all, resource, now),
-         has_rows = false;
+    bool closed =
+        resource->closed || (!producer->publishing.info.shares_store &&
+                             resource_is_abandoned(&producer->service->all, resource, now));
+    bool has_rows = false;
 
     if (closed)
         resource->closed = true;
-    pthread_mutex_lock(&producer->lock);
+    pthread_mutex_lock(&producer->publishing.lock);
     MAP_EACH (struct publication, publication, &producer->publishing.publications)
         has_rows |= publication_purge(publication, now);
-    pthread_mutex_unlock(&producer->lock);
+    pthread_mutex_unlock(&producer->publishing.lock);
     if (closed && (!has_rows || resource->kind != PRODUCER_PRIMARY))
         end(producer);
 }
@@ -147,13 +148,17 @@ static int take_store(struct producer *producer, const char *name, struct error 
 
     if (check_store_name(name, err) < 0 ||
         named_store_open(service->services.database, info->owner->subject, name, info->latest,
-                         &store, err) < 0 ||
-        vacate(service, store.id, name, err) < 0)
+                         &store, err) < 0)
         return -1;
 
-    struct producer **holder =
-        map_obtain(&service->names, &store.id, sizeof store.id, sizeof *holder);
-    if (!holder)
+    struct producer **holder = holder_of(service, store.id);
+    if (holder && (*holder)->publishing.info.shares_store && info->kind == PRODUCER_PRIMARY) {
+        producer->publishing.host = &(*holder)->publishing;
+        return 0;
+    }
+    if (vacate(service, store.id, name, err) < 0)
+        return -1;
+    if (!(holder = map_obtain(&service->names, &store.id, sizeof store.id, sizeof *holder)))
         return error_no_memory(err);
     *holder = producer;
     producer->publishing.named_store = store;
@@ -169,8 +174,8 @@ int producer_create(struct producers *service, struct producer_info info, const 
         return error_no_memory(err);
     *producer = (struct producer){.resource = {.kind = (int)info.kind, .free = free_producer},
                                   .service = service,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .publishing = {info, service->services, &service->storage}};
+                                  .publishing = {info, service->services, &service->storage,
+                                                 .lock = PTHREAD_MUTEX_INITIALIZER}};
     pthread_mutex_lock(&service->names_lock); /* which also keeps it from being ended meanwhile */
     int id = resources_add(&service->all, &producer->resource, info.owner, err);
 
@@ -201,7 +206,7 @@ int producers_drop_store(struct producers *service, const struct caller *caller,
 
 static int leave(struct producer *producer, int status)
 {
-    pthread_mutex_unlock(&producer->lock);
+    pthread_mutex_unlock(&producer->publishing.lock);
     resource_release(&producer->resource);
     return status;
 }
@@ -212,7 +217,7 @@ static struct producer *enter(struct producers *service, struct claim claim, str
 
     if (!producer)
         return NULL;
-    pthread_mutex_lock(&producer->lock);
+    pthread_mutex_lock(&producer->publishing.lock);
     if (!producer->ended)
         return producer;
     leave(producer, error_raise(err, ERROR_UNKNOWN_RESOURCE, "unknown resource %d", claim.id));
@@ -281,9 +286,15 @@ int producer_close(struct producers *service, struct claim claim, bool destroy, 
 
     if (!resource)
         return -1;
-    resource->closed = true;
-    if (destroy || resource->kind != PRODUCER_PRIMARY)
-        end((struct producer *)resource);
+
+    struct producer *producer = (struct producer *)resource;
+    int status = producer->publishing.info.shares_store
+                     ? error_set(err, "the producer of a shared store lasts as long as the server")
+                     : 0;
+    if (status == 0)
+        resource->closed = true;
+    if (status == 0 && (destroy || resource->kind != PRODUCER_PRIMARY || producer->publishing.host))
+        end(producer);
     resource_release(resource);
-    return 0;
+    return status;
 }

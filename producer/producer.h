@@ -8,6 +8,9 @@
 #include "registry/registry.h"
 #include "schema/schema.h"
 
+/* The longest retention period that can be declared. */
+#define FOR_EVER_NS (INT32_MAX * SECOND)
+
 struct producers;
 
 /* Fills a secondary producer's store. That takes a consumer, which this service cannot make. */

@@ -51,10 +51,37 @@ static int open_store(struct publication *self, const struct relation *relation,
         return -1;
     if (!(self->registration.store = store_create(settings, relation, err)))
         return -1;
-    self->own = (struct frame_label){.origin = random_number() | 1};
     self->expected = store_next_label(self->registration.store);
-    self->given_origin = 0;
     return 0;
+}
+
+static int declare_at_host(struct publication *self, struct error *err)
+{
+    struct publishing *host = self->publishing->host;
+
+    if (self->registration.history_retention != FOR_EVER_NS)
+        return error_set(err, "a shared store keeps all rows; for a history retention period, "
+                              "choose another store");
+    pthread_mutex_lock(&host->lock);
+    int status = publication_declare(
+        host, (struct declaration){self->full_name, "", FOR_EVER_NS, FOR_EVER_NS}, err);
+    pthread_mutex_unlock(&host->lock);
+    return status;
+}
+
+static int enter_registry(struct publication *self, const struct relation *relation,
+                          struct error *err)
+{
+    struct registration *registration = &self->registration;
+    const struct producer_services *services = &self->publishing->services;
+    enum producer_kind kind = registration->producer->kind;
+
+    if (kind != PRODUCER_ON_DEMAND && open_store(self, relation, err) < 0)
+        return -1;
+    if (kind == PRODUCER_SECONDARY &&
+        !(self->relay = services->relays.start(services->relays.context, registration, err)))
+        return -1;
+    return registry_add(services->registry, registration, err);
 }
 
 /* Leaves only what was declared. */
@@ -80,19 +107,18 @@ static void withdraw(struct publication *self)
 static int offer(struct publication *self, const struct relation *relation, struct error *err)
 {
     struct registration *registration = &self->registration;
-    const struct producer_services *services = &self->publishing->services;
-    enum producer_kind kind = registration->producer->kind;
 
+    self->own = (struct frame_label){.origin = random_number() | 1};
+    self->expected = (struct frame_label){0};
+    self->given_origin = 0;
     registration->relation = relation_share(relation);
     registration->since = clock_monotonic();
     if (relation != relation->base)
         error_set(err, "%s is a view, and only a table can be published",
                   relation->table.full_name);
     else if (parse_predicate(registration->predicate, relation, &registration->where, err) == 0 &&
-             (kind == PRODUCER_ON_DEMAND || open_store(self, relation, err) == 0) &&
-             (kind != PRODUCER_SECONDARY || (self->relay = services->relays.start(
-                                                 services->relays.context, registration, err))) &&
-             registry_add(services->registry, registration, err) == 0)
+             (self->publishing->host ? declare_at_host(self, err)
+                                     : enter_registry(self, relation, err)) == 0)
         return 0;
     withdraw(self);
     return -1;
@@ -289,6 +315,23 @@ int64_t publication_count_admitted(const struct publication *self, struct frame 
     return MIN(meeting, allowed);
 }
 
+int publication_store(struct publication *self, struct frame *frame, struct error *err)
+{
+    struct publishing *host = self->publishing->host;
+
+    if (!host)
+        return store_append(self->registration.store, self->relation, frame, err);
+    pthread_mutex_lock(&host->lock);
+
+    struct publication *hosts = publication_find_full(host, self->full_name, err);
+    int status = !hosts ? -1
+                 : is_offered_for(hosts, self->relation)
+                     ? store_append(hosts->registration.store, self->relation, frame, err)
+                     : error_set(err, "%s was dropped", self->full_name);
+    pthread_mutex_unlock(&host->lock);
+    return status;
+}
+
 /* Rows with one identity count as one row, so nobody may choose an origin that another has. */
 static uint64_t origin_for_owner(uint64_t given, const struct caller *owner)
 {
@@ -332,7 +375,7 @@ int publication_insert(struct publication *self, struct frame *frame, struct sta
     struct frame *stamped = admit_stamp(table, self->predicate, frame, label, stamp, err);
     bool failed = !stamped || admit_check(table, stamped, err) < 0 ||
                   publication_count_admitted(self, stamped, err) < (int64_t)frame->rows ||
-                  store_append(self->registration.store, self->relation, stamped, err) < 0;
+                  publication_store(self, stamped, err) < 0;
     frame_release(stamped);
     if (!failed)
         next->sequence = label.sequence + frame->rows;

@@ -11,6 +11,9 @@ struct publishing {
     struct producer_services services;
     struct storage *storage;
     struct archive named_store;
+    pthread_mutex_t lock; /* a guest's is taken before its host's, and both before the registry's */
+    /* A guest checks and stamps rows as it declared, and its host stores and offers them. */
+    struct publishing *host;
     struct map publications; /* by the table's full name */
 };
 
@@ -50,6 +53,8 @@ struct stamp publication_stamp(const struct publication *self, const struct call
  * does not. Returns -1 only if it cannot tell. */
 int64_t publication_count_admitted(const struct publication *self, struct frame *frame,
                                    struct error *err);
+/* Stores a stamped frame whose rows were admitted. */
+int publication_store(struct publication *self, struct frame *frame, struct error *err);
 /* Stores a publisher's frame, unless it was stored before. */
 int publication_insert(struct publication *self, struct frame *frame, struct stamp stamp,
                        struct error *err);

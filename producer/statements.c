@@ -37,9 +37,7 @@ static int store_leading(struct publication *publication, struct frame *frame, s
 
     struct frame *leading =
         rows < frame->rows ? frame_select(frame, chosen, err) : frame_share(frame);
-    int status =
-        leading ? store_append(publication->registration.store, publication->relation, leading, err)
-                : -1;
+    int status = leading ? publication_store(publication, leading, err) : -1;
     frame_release(leading);
     return status;
 }

@@ -27,6 +27,7 @@ struct producer_info {
     int id;
     enum producer_kind kind;
     bool history, latest;
+    bool shares_store; /* others may name its store, and so publish through it; it never ends */
     struct caller *owner;
     struct handler_address handler;
 };

@@ -14,7 +14,7 @@
 
 enum { USUAL_PORT = 8443 };
 
-static int read_rule(json_t *rules, const xmlNode *node, struct error *err)
+static int read_rule(json_t *rules, const struct xml *node, struct error *err)
 {
     struct buffer rule = {0};
 
@@ -26,7 +26,7 @@ static int read_rule(json_t *rules, const xmlNode *node, struct error *err)
     return status;
 }
 
-static int read_table(json_t *tables, const xmlNode *node, struct error *err)
+static int read_table(json_t *tables, const struct xml *node, struct error *err)
 {
     struct change change = {.kind = CREATE_TABLE, .statement = xml_text(node)};
     ARRAY(const char *) rules = {0};
@@ -51,7 +51,7 @@ static int read_table(json_t *tables, const xmlNode *node, struct error *err)
     return status;
 }
 
-static int read_host(json_t *vdb, const xmlNode *node, struct vdb_member member, bool *listed,
+static int read_host(json_t *vdb, const struct xml *node, struct vdb_member member, bool *listed,
                      struct error *err)
 {
     const char *name = xml_attribute(node, "name"), *given = xml_attribute(node, "port");
@@ -66,12 +66,12 @@ static int read_host(json_t *vdb, const xmlNode *node, struct vdb_member member,
 }
 
 /* Returns whether this server is a member, or -1. */
-static int read_vdb(json_t *vdb, const xmlNode *root, struct vdb_member member, struct error *err)
+static int read_vdb(json_t *vdb, const struct xml *root, struct vdb_member member,
+                    struct error *err)
 {
     bool listed = !xml_next(root->children, "host");
 
-    for (const xmlNode *node = xmlFirstElementChild((xmlNode *)root); node;
-         node = xmlNextElementSibling((xmlNode *)node)) {
+    for (const struct xml *node = root->children; node; node = node->next) {
         int status =
             xml_is(node, "rule")    ? read_rule(json_object_get(vdb, "rules"), node, err)
             : xml_is(node, "table") ? read_table(json_object_get(vdb, "tables"), node, err)
@@ -80,7 +80,7 @@ static int read_vdb(json_t *vdb, const xmlNode *root, struct vdb_member member, 
                 : error_set(err, "expected <host>, <rule> or <table>, not <%s>", node->name);
 
         if (status < 0)
-            return error_prefix(err, "line %ld", xmlGetLineNo(node));
+            return error_prefix(err, "line %zu", node->line);
     }
     return listed;
 }
@@ -96,7 +96,8 @@ static bool has_vdb(const json_t *vdbs, const char *name)
     return false;
 }
 
-static int add_vdb(json_t *vdbs, const xmlNode *root, struct vdb_member member, struct error *err)
+static int add_vdb(json_t *vdbs, const struct xml *root, struct vdb_member member,
+                   struct error *err)
 {
     const char *name = xml_attribute(root, "name");
     struct token token = token_at(name);
@@ -130,9 +131,9 @@ static int read_file(json_t *vdbs, const char *path, struct vdb_member member, s
         return -1;
     }
 
-    xmlDoc *document = xml_parse(text.data, text.size, err);
-    int status = document ? add_vdb(vdbs, xmlDocGetRootElement(document), member, err) : -1;
-    xmlFreeDoc(document);
+    struct xml *document = xml_parse(text.data, text.size, err);
+    int status = document ? add_vdb(vdbs, document, member, err) : -1;
+    xml_free(document);
     buffer_free(&text);
     return status < 0 ? error_prefix(err, "%s", path) : 0;
 }

@@ -122,14 +122,6 @@ static struct caller *identify(const struct services *services, struct http_requ
     return NULL;
 }
 
-/* A browser presents its certificate for whichever page asks. */
-static bool comes_from_another_site(const struct http_request *request)
-{
-    const char *site = http_header(request, "Sec-Fetch-Site");
-
-    return site && strcmp(site, "same-origin") != 0 && strcmp(site, "none") != 0;
-}
-
 /* A token is looked up for every request, so that revoking it takes effect at once. */
 struct caller *authenticate(const struct services *services, struct http_request *request,
                             struct error *err)
@@ -141,10 +133,6 @@ struct caller *authenticate(const struct services *services, struct http_request
 
     if (!proof) {
         error_no_memory(err);
-        return NULL;
-    }
-    if (comes_from_another_site(request)) {
-        error_set(err, "a page of another site may not call this server");
         return NULL;
     }
     if (!proof->caller || authorization || proof->caller->by_token ||

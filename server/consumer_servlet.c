@@ -1,4 +1,5 @@
 #include "common/base/number.h"
+#include "common/format/json.h"
 #include "server/reply.h"
 
 #include <limits.h>
@@ -89,7 +90,7 @@ static int pop(struct call *call)
     struct popping popping = {.rows_left = (size_t)MIN(wanted, MAX_POP_ROWS)};
     struct consumer_reply popped = {0};
     int status = call->failed ? -1
-                              : consumer_pop_rows(call->services->consumers, claim, take_row,
+                              : consumer_pop_rows(call->services->consumers, claim, 0, take_row,
                                                   &popping, &popped, &call->err);
 
     popping.tuples.more_to_come = !popped.ended;
@@ -97,6 +98,27 @@ static int pop(struct call *call)
         xml_append_text(&popping.tuples.attributes, "m", buffer_text(&popped.warning));
     buffer_free(&popped.warning);
     return reply_tuples(call, status, &popping.tuples, popping.columns);
+}
+
+static bool take_json_row(void *page, const struct batch *batch, size_t row)
+{
+    return json_page_add(page, batch, row);
+}
+
+static int pop_json(struct call *call)
+{
+    struct claim claim = call_claim(call);
+    int64_t wait = call_optional_number(call, "waitMs", 0, MAX_WAIT_MS, 0) * MILLISECOND;
+    struct json_page page = {&call->reply->body, 0};
+    struct consumer_reply popped = {0};
+
+    if (call->failed || consumer_pop_rows(call->services->consumers, claim, wait, take_json_row,
+                                          &page, &popped, &call->err) < 0)
+        return -1;
+    call->reply->type = "application/jsonl";
+    json_page_end(&page, popped.ended, buffer_text(&popped.warning));
+    buffer_free(&popped.warning);
+    return 0;
 }
 
 static int pop_frames(struct call *call)
@@ -166,6 +188,7 @@ static int close_consumer(struct call *call)
 
 const struct operation consumer_operations[] = {
     {"popFrames", pop_frames, AT(CONSUMER) | WAITS},
+    {"popJson", pop_json, AT(CONSUMER) | WAITS},
     {"pop", pop, AT(CONSUMER)},
     {"createConsumer", create, AT(CONSUMER) | CREATES},
     {"getColumns", get_columns, AT(CONSUMER)},

@@ -1,7 +1,5 @@
 #include "server/keeper.h"
 
-#include <limits.h>
-
 typedef ARRAY(const struct relation *) relation_list;
 
 static void add_relation(void *context, const struct relation *relation)
@@ -21,7 +19,7 @@ static int declare_if_held(struct services *services, struct claim claim,
     return held <= 0 ? held
                      : producer_declare(services->producers, claim,
                                         (struct declaration){relation->table.full_name, "",
-                                                             INT_MAX * SECOND, INT_MAX * SECOND},
+                                                             FOR_EVER_NS, FOR_EVER_NS},
                                         err);
 }
 
@@ -47,16 +45,10 @@ static int declare_held_tables(struct services *services, struct claim claim, st
 
 int keeper_start(struct services *services, struct error *err)
 {
-    struct producer_info info = {.history = true, .latest = true, .owner = services->itself};
+    struct producer_info info = {
+        .history = true, .latest = true, .shares_store = true, .owner = services->itself};
     struct claim claim = {services->itself, PRODUCER_PRIMARY,
                           producer_create(services->producers, info, KEPT_STORE, err)};
 
-    return claim.id < 0 || declare_held_tables(services, claim, err) < 0 ? -1 : claim.id;
-}
-
-void keeper_keep_alive(struct services *services)
-{
-    resources_touch(producers_resources(services->producers),
-                    (struct claim){services->itself, PRODUCER_PRIMARY, services->keeper},
-                    &(struct error){0});
+    return claim.id < 0 || declare_held_tables(services, claim, err) < 0 ? -1 : 0;
 }

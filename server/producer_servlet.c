@@ -3,7 +3,6 @@
 #include "server/reply.h"
 
 #include <limits.h>
-#include <strings.h>
 
 static int create_with_store(struct call *call)
 {
@@ -13,9 +12,6 @@ static int create_with_store(struct call *call)
 
     info.history = call_boolean(call, "isHistory");
     info.latest = call_boolean(call, "isLatest");
-    if (!call->failed && call->services->keeper >= 0 && call->caller->owns_server && on_disk &&
-        call->servlet == SERVLET_PRIMARY && !strcasecmp(name, KEPT_STORE))
-        return reply_resource(call, call->services->keeper);
     return call->failed
                ? -1
                : reply_resource(call, producer_create(call->services->producers, info,
@@ -51,12 +47,6 @@ static int declare_table(struct call *call)
             call_optional_number(call, "hrpSec", 0, INT_MAX, 0) * SECOND;
     if (call->servlet == SERVLET_PRIMARY)
         declaration.latest_retention = call_number(call, "lrpSec", 1, INT_MAX) * SECOND;
-    if (!call->failed && claim.id == call->services->keeper &&
-        (*declaration.predicate || declaration.history_retention != INT_MAX * SECOND ||
-         declaration.latest_retention != INT_MAX * SECOND))
-        return error_set(&call->err,
-                         "the store " KEPT_STORE " is shared, and takes no predicate or "
-                         "retention period; choose another store");
     return call->failed ? -1
                         : reply_ok(call, producer_declare(call->services->producers, claim,
                                                           declaration, &call->err));
@@ -119,8 +109,6 @@ static int end(struct call *call, bool at_once)
 {
     struct claim claim = call_claim(call);
 
-    if (!call->failed && claim.id == call->services->keeper)
-        return reply_ok(call, 0);
     return call->failed ? -1
                         : reply_ended(call, producer_close(call->services->producers, claim,
                                                            at_once, &call->err));

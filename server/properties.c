@@ -23,6 +23,7 @@ static void open_service(struct buffer *out, const struct call *call, bool detai
     xml_append_number(out, "MaximumRequestCount", MAX_BUSY_REQUESTS);
     if (details) { /* R-GMA 6's server check reads the last two */
         xml_append_text(out, "ServiceURL", services->url);
+        xml_append_text(out, "SharedStore", services->settings->is_users_own ? KEPT_STORE : "");
         xml_append_text(out, "JVMVersion", "none");
         xml_append_number(out, "JVMGCHeapUsePercentage", 0);
     }

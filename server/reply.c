@@ -9,7 +9,7 @@ static bool is_plain(unsigned char byte)
                             byte != '\'';
 }
 
-/* R-GMA's clients know only the named entities, and libxml2's writer also uses numbered ones.
+/* R-GMA's clients know only the named entities, and libraries also write numbered ones.
  * XML has no way to carry the other control characters, U+FFFE or U+FFFF. */
 static void append_escaped(struct buffer *out, const char *text)
 {

@@ -77,7 +77,7 @@ static int start_own_producers(struct server *server, struct error *err)
         return -1;
     services->itself->owns_server = true;
     snprintf(services->itself->host, sizeof services->itself->host, "%s", server->host);
-    if (services->settings->is_users_own && (services->keeper = keeper_start(services, err)) < 0)
+    if (services->settings->is_users_own && keeper_start(services, err) < 0)
         return -1;
     if (folder && access(folder, R_OK | X_OK) < 0)
         return error_system(err, "cannot read %s", folder);
@@ -125,7 +125,6 @@ int server_start(struct server *server, const struct server_settings *settings,
                                          .url = place.url,
                                          .host = server->host,
                                          .owner = buffer_text(&server->owner),
-                                         .keeper = INT_MIN,
                                          .start_time = clock_wall(),
                                          .last_request = clock_monotonic()};
     if ((settings->listens && (https = prepare_https(server, settings, err)) < 0) ||
@@ -154,8 +153,6 @@ void server_sweep(struct server *server, int64_t now)
         else
             log_line("read the VDB files again");
     }
-    if (server->services.keeper >= 0)
-        keeper_keep_alive(&server->services);
     if (server->services.settings->secondaries_folder)
         secondaries_tend(&server->secondaries, &server->services,
                          server->services.settings->secondaries_folder);
@@ -170,7 +167,8 @@ bool server_is_idle(struct server *server, int64_t now)
     return services->settings->idle_exit &&
            now - services->last_request > services->settings->idle_exit &&
            !resources_count(consumers_resources(services->consumers)) &&
-           resources_count(producers_resources(services->producers)) == (services->keeper >= 0);
+           resources_count(producers_resources(services->producers)) ==
+               services->settings->is_users_own;
 }
 
 void server_stop(struct server *server)

@@ -106,6 +106,7 @@ const struct operation service_operations[] = {
     {"getVersion", get_version, AT(SERVICE)},
     {"getTerminationInterval", get_termination_interval, AT(SERVICE)},
     {"getSubject", get_subject, AT(SERVICE)},
+    {"getMetrics", metrics_serve, AT(SERVICE)},
     {"showSignOfLife", show_sign_of_life, AT_PRODUCERS | AT(CONSUMER)},
     {"listTupleStores", list_stores, AT(SERVICE) | AT_PRODUCERS},
     {"dropTupleStore", drop_store, AT(SERVICE) | AT_PRODUCERS},

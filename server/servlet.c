@@ -2,6 +2,7 @@
 
 #include "common/base/number.h"
 #include "server/authentication.h"
+#include "server/browser.h"
 #include "server/hosts.h"
 #include "server/reply.h"
 
@@ -51,6 +52,8 @@ static int run(struct call *call, const struct operation *operation, int busy)
     if (operation->traits & CREATES && client_list && !call->caller->local &&
         host_check_listed(client_list, call->caller, &call->err) < 0)
         return -1;
+    if (browser_check_origin(call->request, operation->name, &call->err) < 0)
+        return -1;
     if (http_has_zero_byte(call->request))
         return error_set(&call->err, "a parameter may not hold a zero byte");
     return operation->run(call);
@@ -63,15 +66,14 @@ static bool wants_metrics(const struct call *call)
 
 static int dispatch(struct call *call)
 {
-    const struct operation *operation = find_operation(call, http_path(call->request));
+    const struct operation *operation = find_operation(
+        call, wants_metrics(call) ? "/RGMAService/getMetrics" : http_path(call->request));
     struct services *services = call->services;
 
     if (!(call->caller = authenticate(services, call->request, &call->err))) {
         http_add_header(call->reply, "Connection", "close"); /* the next may have a new proxy */
         return -1;
     }
-    if (wants_metrics(call))
-        return metrics_serve(call);
     if (!operation)
         return error_set(&call->err, "no such operation: %s", http_path(call->request));
 
@@ -91,7 +93,7 @@ void servlets_handle(void *services, struct http_request *request, struct http_r
 {
     struct call call = {.services = services, .request = request, .reply = reply};
 
-    if (dispatch(&call) >= 0)
+    if (browser_serve_page(request, reply) || dispatch(&call) >= 0)
         return;
     reply_error(&call);
     if (wants_metrics(&call)) /* Prometheus looks only at the status */

@@ -23,7 +23,6 @@ struct services {
     const char *url, *host;
     const char *owner;     /* the subject of the user who runs the server */
     struct caller *itself; /* the owner of the producers that the server makes */
-    int keeper;            /* the id of the one that keeper.h describes; INT_MIN without it */
     int64_t start_time;
     _Atomic int64_t last_request;            /* monotonic */
     atomic_int busy_requests, most_requests; /* pops that may wait are not counted */

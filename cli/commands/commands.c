@@ -148,5 +148,10 @@ int command_run(struct session *session, const char *text)
 {
     if (!session->script_depth)
         text_list_add(&session->history, text, &(struct error){0});
-    return dispatch(session, text);
+
+    int status = dispatch(session, text);
+    if (status < 0 && strstr(text, "\u00a0"))
+        complain(
+            "The command has a no-break space, as text from a web page may. Type a plain one.");
+    return status;
 }

@@ -52,7 +52,7 @@ static int set_table(struct invocation *call, struct producer_plan *plan)
     return status;
 }
 
-/* The store KEPT_STORE keeps rows for ever, so a retention period takes the producer out of it. */
+/* The store KEPT_STORE keeps rows for ever, so a history period takes the producer out of it. */
 static int set_retention(struct invocation *call, struct producer_plan *plan, int *period)
 {
     int seconds = 0;
@@ -60,10 +60,10 @@ static int set_retention(struct invocation *call, struct producer_plan *plan, in
     if (duration_read(&call->rest, &seconds, &call->err) < 0 || invocation_end(call) < 0)
         return -1;
     *period = seconds;
-    if (call->session->own_server && seconds != FOR_EVER &&
+    if (call->session->own_server && period == &plan->history_seconds && seconds != FOR_EVER &&
         !strcasecmp(plan->storage, KEPT_STORE)) {
         memcpy(plan->storage, "memory", sizeof "memory");
-        plan->history_seconds = plan->latest_seconds = seconds;
+        plan->latest_seconds = plan->latest_seconds == FOR_EVER ? seconds : plan->latest_seconds;
     }
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "cli/import/importer.h"
 #include "cli/output.h"
 #include "cli/producers.h"
+#include "common/base/text.h"
 #include "librgma/definition.h"
 
 #include <unistd.h>
@@ -21,7 +22,7 @@ static int read_file(struct importer *self, FILE *file, struct error *err)
             status =
                 error_set(err, "%s has zero bytes, as UTF-16 does; save it as UTF-8", self->path);
         else
-            has_mark |= (first = strncmp(line, "\xef\xbb\xbf", 3) ? line : line + 3) != line;
+            has_mark |= (first = text_after_mark(line)) != line;
     }
     if (status == 0)
         status = strchr("{[", first[strspn(first, " \t")])

@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/shell/statement.h"
+#include "common/base/text.h"
 
 enum { MAX_DEPTH = 16 };
 
@@ -14,7 +15,7 @@ static void take_line(struct gatherer *gatherer, char *line, bool echo)
     if (gatherer_is_whole(gatherer, false) && (*first.text == '#' || command_starts_with(first)))
         gatherer_finish(gatherer);
     if (echo && !gatherer->session->leaving)
-        say_title(gatherer->session, "%s", strncmp(line, "\xef\xbb\xbf", 3) ? line : line + 3);
+        say_title(gatherer->session, "%s", text_after_mark(line));
     gatherer_add(gatherer, line);
 }
 

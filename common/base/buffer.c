@@ -5,47 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *buffer_reserve(struct buffer *buffer, size_t size)
+char *buffer_grow(struct buffer *buffer, size_t size)
 {
-    if (buffer->failed)
+    size_t capacity = buffer->capacity * 2 + size + 64;
+    char *data = buffer->failed ? NULL : realloc(buffer->data, capacity);
+
+    if (!data) {
+        buffer->failed = true;
         return NULL;
-    if (!buffer->data || size > buffer->capacity - buffer->size) {
-        size_t capacity = buffer->capacity * 2 + size + 64;
-        char *data = realloc(buffer->data, capacity);
-
-        if (!data) {
-            buffer->failed = true;
-            return NULL;
-        }
-        buffer->data = data;
-        buffer->capacity = capacity;
     }
-    return buffer->data + buffer->size;
-}
-
-void buffer_append(struct buffer *buffer, const void *data, size_t size)
-{
-    char *room = buffer_reserve(buffer, size);
-
-    if (room && size) {
-        memcpy(room, data, size);
-        buffer->size += size;
-    }
-}
-
-void buffer_append_text(struct buffer *buffer, const char *text)
-{
-    buffer_append(buffer, text, strlen(text));
-}
-
-void buffer_append_byte(struct buffer *buffer, int byte)
-{
-    char *room = buffer_reserve(buffer, 1);
-
-    if (room) {
-        *room = (char)byte;
-        buffer->size++;
-    }
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return data + buffer->size;
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

@@ -4,7 +4,7 @@
 #include "common/base/error.h"
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 struct buffer {
     char *data;
@@ -12,11 +12,36 @@ struct buffer {
     bool failed;
 };
 
+char *buffer_grow(struct buffer *buffer, size_t size);
+
 /* Returns room for `size` more bytes, which the caller then adds to buffer->size; or NULL. */
-char *buffer_reserve(struct buffer *buffer, size_t size);
-void buffer_append(struct buffer *buffer, const void *data, size_t size);
-void buffer_append_text(struct buffer *buffer, const char *text);
-void buffer_append_byte(struct buffer *buffer, int byte);
+static inline char *buffer_reserve(struct buffer *buffer, size_t size)
+{
+    return buffer->failed || !buffer->data || size > buffer->capacity - buffer->size
+               ? buffer_grow(buffer, size)
+               : buffer->data + buffer->size;
+}
+
+static inline void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+    char *room = buffer_reserve(buffer, size);
+
+    if (room && size) {
+        memcpy(room, data, size);
+        buffer->size += size;
+    }
+}
+
+static inline void buffer_append_text(struct buffer *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text));
+}
+
+static inline void buffer_append_byte(struct buffer *buffer, int byte)
+{
+    buffer_append(buffer, &(char){(char)byte}, 1);
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 /* The content as a string, valid until the next change. Empty after a failure. */
 const char *buffer_text(struct buffer *buffer);

@@ -1,11 +1,11 @@
 #include "common/base/settings.h"
 
 #include "common/base/file.h"
+#include "common/base/text.h"
 
 #include <string.h>
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 int settings_read(const char *path, struct buffer *text, struct error *err)
 {

@@ -4,6 +4,9 @@
 #include "common/base/buffer.h"
 
 #include <locale.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The C.UTF-8 locale, so that what we read and write does not depend on the host program's. */
 locale_t text_locale(void);
@@ -20,3 +23,8 @@ size_t text_length(const char *text);
 
 bool text_is_printable(const char *text);
 bool text_is_utf8(const char *text);
+
+static inline const char *text_after_mark(const char *text)
+{
+    return strncmp(text, BYTE_ORDER_MARK, 3) ? text : text + 3;
+}

@@ -1,39 +1,111 @@
 #include "common/base/xml.h"
 
-#include <libxml/parser.h>
-#include <string.h>
+#include <expat.h>
+#include <stdlib.h>
 
-xmlDoc *xml_parse(const char *bytes, size_t size, struct error *err)
+struct reading {
+    XML_Parser parser;
+    struct xml *root, *open;
+    bool failed; /* for want of memory */
+};
+
+static void on_start(void *context, const char *name, const char **attributes)
 {
-    xmlResetLastError();
+    struct reading *reading = context;
+    struct xml *parent = reading->open, *node;
+    size_t size = sizeof *node + strlen(name) + 2;
 
-    xmlDoc *document = xmlReadMemory(bytes, (int)size, NULL, NULL,
-                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
-                                         XML_PARSE_NOCDATA);
-    const xmlError *fault = xmlGetLastError();
-    const char *why = fault && fault->message ? fault->message : "there is no XML";
-
-    if (!document)
-        error_set(err, "line %d: %.*s", fault ? fault->line : 1, (int)strcspn(why, "\n"), why);
-    return document;
+    for (const char **text = attributes; *text; text++)
+        size += strlen(*text) + 1;
+    if ((reading->failed = reading->failed || !(node = calloc(1, size))))
+        return;
+    for (char *end = stpcpy(node->name, name); *attributes; attributes++)
+        end = stpcpy(end + 1, *attributes);
+    node->line = XML_GetCurrentLineNumber(reading->parser);
+    node->parent = parent;
+    reading->open = node;
+    if (!parent) {
+        reading->root = node;
+        return;
+    }
+    *(parent->children ? &parent->last_child->next : &parent->children) = node;
+    parent->last_child = node;
 }
 
-const char *xml_text(const xmlNode *node)
+static void on_text(void *context, const char *text, int size)
 {
-    return node && node->children && node->children->type == XML_TEXT_NODE
-               ? (const char *)node->children->content
-               : "";
+    struct reading *reading = context;
+
+    if (!reading->failed && !reading->open->children) {
+        buffer_append(&reading->open->text, text, (size_t)size);
+        buffer_text(&reading->open->text);
+        reading->failed = reading->open->text.failed;
+    }
 }
 
-const char *xml_attribute(const xmlNode *node, const char *name)
+static void on_end(void *context, const char *name)
 {
-    const xmlAttr *attribute = xmlHasProp(node, (const xmlChar *)name);
+    struct reading *reading = context;
 
-    return attribute && attribute->type == XML_ATTRIBUTE_NODE ? xml_text((const xmlNode *)attribute)
-                                                              : "";
+    (void)name;
+    if (!reading->failed)
+        reading->open = reading->open->parent;
 }
 
-const xmlNode *xml_next(const xmlNode *node, const char *name)
+struct xml *xml_parse(const char *bytes, size_t size, struct error *err)
+{
+    struct reading reading = {.parser = XML_ParserCreate(NULL)};
+    int status = 0;
+
+    if (!reading.parser) {
+        error_no_memory(err);
+        return NULL;
+    }
+    XML_SetUserData(reading.parser, &reading);
+    XML_SetElementHandler(reading.parser, on_start, on_end);
+    XML_SetCharacterDataHandler(reading.parser, on_text);
+    if (!XML_Parse(reading.parser, bytes, (int)size, true))
+        status = error_set(err, "line %lu: %s", XML_GetCurrentLineNumber(reading.parser),
+                           XML_ErrorString(XML_GetErrorCode(reading.parser)));
+    else if (reading.failed)
+        status = error_no_memory(err);
+    XML_ParserFree(reading.parser);
+    if (status < 0)
+        xml_free(reading.root);
+    return status < 0 ? NULL : reading.root;
+}
+
+/* Without recursion, since the sender chooses the depth. */
+void xml_free(struct xml *root)
+{
+    for (struct xml *node = root, *next; node; node = next) {
+        if (node->children)
+            node->last_child->next = node->next;
+        next = node->children ? node->children : node->next;
+        buffer_free(&node->text);
+        free(node);
+    }
+}
+
+const char *xml_text(const struct xml *node)
+{
+    return node && node->text.data ? node->text.data : "";
+}
+
+static const char *after(const char *text)
+{
+    return text + strlen(text) + 1;
+}
+
+const char *xml_attribute(const struct xml *node, const char *name)
+{
+    for (const char *at = after(node->name); *at; at = after(after(at)))
+        if (!strcmp(at, name))
+            return after(at);
+    return "";
+}
+
+const struct xml *xml_next(const struct xml *node, const char *name)
 {
     while (node && !xml_is(node, name))
         node = node->next;

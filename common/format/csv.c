@@ -43,10 +43,12 @@ static void put_text(struct printer *printer, const char *text)
             buffer_append_text(&printer->cell, text);
         text = buffer_text(&printer->cell);
     }
-    if (!*text || strpbrk(text, ",\"\r\n;\t"))
+
+    size_t plain = strcspn(text, ",\"\r\n;\t");
+    if (!plain || text[plain])
         sql_append_quoted(&printer->text, '"', text);
     else
-        buffer_append_text(&printer->text, text);
+        buffer_append(&printer->text, text, plain);
 }
 
 static void end_field(struct printer *printer, size_t column)
@@ -64,8 +66,6 @@ static void put_heading(struct printer *printer)
 
 static void put_rows(struct printer *printer)
 {
-    char scratch[VALUE_SPELLING_SIZE];
-
     for (size_t row = 0; row < printer->batch.rows; row++) {
         for (size_t i = 0; i < printer->batch.slots.count; i++) {
             struct value value = batch_value(&printer->batch, i, row);
@@ -73,7 +73,7 @@ static void put_rows(struct printer *printer)
             if (value.type == VALUE_TEXT)
                 put_text(printer, value.text);
             else if (value.type != VALUE_NULL)
-                buffer_append_text(&printer->text, value_spell(value, scratch));
+                value_append_number(&printer->text, value);
             end_field(printer, i);
         }
     }

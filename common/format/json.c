@@ -4,6 +4,8 @@
 #include "common/base/text.h"
 #include "common/format/printer.h"
 
+enum { PAGE_SIZE = 384 << 10 };
+
 json_t *json_from_text(const char *text)
 {
     struct buffer clean = {0};
@@ -30,20 +32,52 @@ void json_append(struct buffer *out, json_t *json, size_t flags)
     json_decref(json);
 }
 
-static void put_text(struct printer *printer, const char *text)
+static void append_string(struct buffer *out, const char *text, size_t flags)
 {
     const char *end = text;
 
     while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
         end++;
     if (*end) {
-        json_append(&printer->text, json_from_text(text),
-                    printer->terminal ? JSON_ENSURE_ASCII : 0);
+        json_append(out, json_from_text(text), flags);
         return;
     }
-    buffer_append_byte(&printer->text, '"');
-    buffer_append(&printer->text, text, (size_t)(end - text));
-    buffer_append_byte(&printer->text, '"');
+    buffer_append_byte(out, '"');
+    buffer_append(out, text, (size_t)(end - text));
+    buffer_append_byte(out, '"');
+}
+
+bool json_page_add(struct json_page *page, const struct batch *batch, size_t row)
+{
+    char scratch[VALUE_SPELLING_SIZE];
+
+    if (page->out->size > PAGE_SIZE)
+        return false;
+    buffer_append_text(page->out, page->rows++ ? ",[" : "[[");
+    for (size_t i = 0; i < batch->slots.count; i++) {
+        const char *spelling = value_spell(batch_value(batch, i, row), scratch);
+
+        if (spelling)
+            append_string(page->out, spelling, 0);
+        else
+            buffer_append_text(page->out, "null");
+        buffer_append_byte(page->out, i + 1 < batch->slots.count ? ',' : ']');
+    }
+    return true;
+}
+
+void json_page_end(struct json_page *page, bool ended, const char *warning)
+{
+    buffer_append_text(page->out, page->rows ? "]\n" : "[]\n");
+    json_append(page->out,
+                json_pack("{sI sb so}", "rows", (json_int_t)page->rows, "ended", ended, "warning",
+                          json_from_text(warning)),
+                0);
+}
+
+static void put_text(struct printer *printer, const char *text)
+{
+    append_string(&printer->text, text, printer->terminal ? JSON_ENSURE_ASCII : 0);
 }
 
 static void put_value(struct printer *printer, struct value value)

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/sql/token.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -60,6 +61,14 @@ int column_read_exactly(const struct column *column, const char *text, struct va
 {
     bool exact = true;
 
+    if (column->type == VALUE_INTEGER || column->type == VALUE_REAL) { /* the usual, quickly */
+        struct token digits = {TOKEN_NUMBER, text + (*text == '-'), strlen(text) - (*text == '-')};
+
+        if (isdigit((unsigned char)*digits.text) &&
+            token_read_short_number(digits, *text == '-', value) &&
+            column_plainly_holds(column, *value))
+            return 0;
+    }
     *value = value_text(text);
     if (column->sql_type <= SQL_CHAR) {
         if (!text_is_utf8(text))

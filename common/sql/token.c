@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -151,13 +149,12 @@ bool token_accept_table(struct token *token, char vdb[TABLE_MAX_NAME + 1],
     return token_accept_name(token, name);
 }
 
-/* The usual numbers have so few digits that one exact division gives the nearest real. */
-static bool read_short_number(struct token token, bool negative, struct value *value)
+bool token_read_short_number(struct token token, bool negative, struct value *value)
 {
     int64_t digits = 0, divisor = 0;
 
     for (const char *at = token.text; at < token.text + token.size; at++) {
-        if (*at == '.') {
+        if (*at == '.' && !divisor) {
             divisor = 1;
         } else if (is_digit(*at) && (divisor ? token.size <= 16 : digits < INT64_MAX / 10)) {
             digits = digits * 10 + (*at - '0');
@@ -176,7 +173,7 @@ static bool read_number(struct token token, bool negative, struct value *value, 
     int64_t integer;
     char *end;
 
-    if (read_short_number(token, negative, value))
+    if (token_read_short_number(token, negative, value))
         return true;
     buffer_printf(text, "%s%.*s", negative ? "-" : "", (int)token.size, token.text);
     if (text->failed || strpbrk(buffer_text(text), "xX"))

@@ -60,3 +60,7 @@ int sql_locate(const char *sql, struct error *err);
 /* Reads all of `full_name` as token_accept_table() does, or else cuts it at its dot. */
 int sql_split_table_name(const char *full_name, char vdb[TABLE_MAX_NAME + 1],
                          char name[TABLE_MAX_NAME + 1], struct error *err);
+
+/* The usual numbers have so few digits that one exact division gives the nearest real. False for
+ * any other text, which must start with a digit unless it is a TOKEN_NUMBER. */
+bool token_read_short_number(struct token token, bool negative, struct value *value);

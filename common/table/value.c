@@ -14,33 +14,39 @@ const char *value_type_name(enum value_type type)
     return names[type];
 }
 
-/* By hand, because printf would take most of the time of a large result. */
-static const char *spell_integer(int64_t integer, char *scratch)
+#define TENS(a) a "0" a "1" a "2" a "3" a "4" a "5" a "6" a "7" a "8" a "9"
+static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5") TENS("6")
+    TENS("7") TENS("8") TENS("9");
+
+/* By hand, because printf would take most of the time of a large result. Returns the end. */
+static char *write_integer(int64_t integer, char *out)
 {
+#define THREE(power) power, (power)*10, (power)*100
+    static const uint64_t powers[] = {0,
+                                      THREE(10UL),
+                                      THREE(10000UL),
+                                      THREE(10000000UL),
+                                      THREE(10000000000UL),
+                                      THREE(10000000000000UL),
+                                      THREE(10000000000000000UL),
+                                      10000000000000000000UL};
     uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
-    char *digit = scratch + VALUE_SPELLING_SIZE - 1;
+    int guess = (64 - __builtin_clzll(rest | 1)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
+    char *end = out + (integer < 0) + guess + (rest >= powers[guess]), *digit = end;
 
-    *digit = '\0';
-    for (; rest >= 10000; rest /= 10000) { /* fewer divisions wait for each other */
-        unsigned four = rest % 10000, high = four / 100, low = four % 100;
-
-        *--digit = (char)('0' + low % 10);
-        *--digit = (char)('0' + low / 10);
-        *--digit = (char)('0' + high % 10);
-        *--digit = (char)('0' + high / 10);
-    }
-    do
-        *--digit = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (integer < 0)
-        *--digit = '-';
-    return digit;
+    *out = '-';
+    for (; rest >= 100; rest /= 100)
+        memcpy(digit -= 2, pairs + rest % 100 * 2, 2);
+    if (rest >= 10)
+        digit[-2] = pairs[rest * 2];
+    digit[-1] = pairs[rest * 2 + 1];
+    return end;
 }
 
 /* Most reals that people publish have few decimals, and need no printf either. */
-static const char *spell_short_real(double real, char *scratch)
+static char *write_short_real(double real, char *out)
 {
-    enum { PLACES = 6, SCALE = 1000000 };
+    enum { SCALE = 1000000 };
     double size = fabs(real);
 
     if (size < 1e-4 || size >= 1e9)
@@ -49,58 +55,58 @@ static const char *spell_short_real(double real, char *scratch)
     int64_t scaled = (int64_t)(size * SCALE + 0.5);
     if ((double)scaled / SCALE != size)
         return NULL;
+    *out = '-';
 
     /* The added digit keeps the fraction's leading zeros, and makes room for the point. */
-    char *start =
-        (char *)spell_integer((scaled / SCALE * 10 + 1) * SCALE + scaled % SCALE, scratch);
-    char *end = scratch + VALUE_SPELLING_SIZE - 1;
-    end[-PLACES - 1] = '.';
-    while (end[-1] == '0' && end[-2] != '.')
-        *--end = '\0';
-    if (scaled < SCALE)
-        *--start = '0';
-    if (real < 0)
-        *--start = '-';
-    return start;
+    char *point = write_integer(scaled / SCALE, out + (real < 0));
+    char *end = write_integer(SCALE + scaled % SCALE, point);
+    *point = '.';
+    while (end[-1] == '0' && end - point > 2)
+        end--;
+    return end;
 }
 
-static const char *spell_real(double real, char *scratch)
+static char *write_real(double real, char *out)
 {
-    const char *brief = spell_short_real(real, scratch);
+    char *end = write_short_real(real, out);
 
-    if (brief)
-        return brief;
+    if (end)
+        return end;
     if (isinf(real))
-        return real < 0 ? "-1e999" : "1e999";
+        return stpcpy(out, real < 0 ? "-1e999" : "1e999");
 
     locale_t previous = uselocale(text_locale());
-    int size = 0;
-
     for (int digits = 15; digits <= 17; digits++) {
-        size = snprintf(scratch, VALUE_SPELLING_SIZE, "%.*g", digits, real);
-        if (strtod(scratch, NULL) == real)
+        end = out + snprintf(out, VALUE_SPELLING_SIZE, "%.*g", digits, real);
+        if (strtod(out, NULL) == real)
             break;
     }
     uselocale(previous);
-    if (!strpbrk(scratch, ".e"))
-        memcpy(scratch + size, ".0", 3);
-    return scratch;
+    return strpbrk(out, ".e") ? end : stpcpy(end, ".0");
+}
+
+static char *write_number(struct value value, char *out)
+{
+    if (value.type == VALUE_TIMESTAMP)
+        return strchr(timestamp_spell(value.integer, out), '\0');
+    return value.type == VALUE_REAL ? write_real(value.real, out)
+                                    : write_integer(value.integer, out);
 }
 
 const char *value_spell(struct value value, char scratch[VALUE_SPELLING_SIZE])
 {
-    switch (value.type) {
-    case VALUE_INTEGER:
-        return spell_integer(value.integer, scratch);
-    case VALUE_REAL:
-        return spell_real(value.real, scratch);
-    case VALUE_TEXT:
-        return value.text;
-    case VALUE_TIMESTAMP:
-        return timestamp_spell(value.integer, scratch);
-    default:
-        return NULL;
-    }
+    if (value.type == VALUE_NULL || value.type == VALUE_TEXT)
+        return value.type == VALUE_TEXT ? value.text : NULL;
+    *write_number(value, scratch) = '\0';
+    return scratch;
+}
+
+void value_append_number(struct buffer *out, struct value value)
+{
+    char *room = buffer_reserve(out, VALUE_SPELLING_SIZE);
+
+    if (room)
+        out->size += (size_t)(write_number(value, room) - room);
 }
 
 void value_append_key(struct buffer *key, struct value value)

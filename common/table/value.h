@@ -85,6 +85,8 @@ const char *value_type_name(enum value_type type);
 /* Spells a value so that it reads back the same. Returns `scratch`, the value's own text, or
  * NULL for NULL. */
 const char *value_spell(struct value value, char scratch[VALUE_SPELLING_SIZE]);
+/* The same, for a value that is neither NULL nor text. */
+void value_append_number(struct buffer *out, struct value value);
 
 /* Appends bytes that are equal exactly when the values are. */
 void value_append_key(struct buffer *key, struct value value);

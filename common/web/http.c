@@ -267,6 +267,13 @@ size_t http_parameters(struct http_request *request, const char *name, const cha
     return count;
 }
 
+void http_visit_parameters(const struct http_request *request, http_parameter_visitor *visit,
+                           void *context)
+{
+    for (size_t i = 0; i < request->parameters.count; i++)
+        visit(context, request->parameters.items[i].name, request->parameters.items[i].value);
+}
+
 bool http_has_zero_byte(const struct http_request *request)
 {
     return request->has_zero_byte;

@@ -36,6 +36,9 @@ const char *http_path(const struct http_request *request);
 const char *http_parameter(const struct http_request *request, const char *name);
 /* All its values, in order. They last until the next call of this function. */
 size_t http_parameters(struct http_request *request, const char *name, const char *const **values);
+typedef void http_parameter_visitor(void *context, const char *name, const char *value);
+void http_visit_parameters(const struct http_request *request, http_parameter_visitor *visit,
+                           void *context);
 /* In a parameter, which is then cut short. */
 bool http_has_zero_byte(const struct http_request *request);
 const char *http_header(const struct http_request *request, const char *name); /* or NULL */

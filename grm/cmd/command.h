@@ -33,6 +33,3 @@ int command_finish(int status, const struct error *err);
 /* Prints the result of `sql` on the trace at `path`. */
 int sql_print(const char *path, const char *sql, const struct format *format, bool follow,
               struct error *err);
-
-/* The signals that ask a program to stop. Block them before any thread starts. */
-sigset_t stop_signals(void);

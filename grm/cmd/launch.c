@@ -1,6 +1,7 @@
 #include "grm/cmd/launch.h"
 
 #include "common/base/file.h"
+#include "common/web/desktop.h"
 #include "grm/cmd/command.h"
 #include "grm/trace/arena.h"
 

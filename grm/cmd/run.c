@@ -1,4 +1,5 @@
 #include "common/base/log.h"
+#include "common/web/desktop.h"
 #include "grm/cmd/command.h"
 #include "grm/cmd/helper.h"
 #include "grm/cmd/job_row.h"

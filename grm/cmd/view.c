@@ -1,17 +1,7 @@
 #include "common/base/log.h"
+#include "common/web/desktop.h"
 #include "grm/cmd/command.h"
 #include "grm/prove/prove.h"
-
-sigset_t stop_signals(void)
-{
-    sigset_t signals;
-
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    return signals;
-}
 
 static int run(const struct options *options)
 {
@@ -24,7 +14,7 @@ static int run(const struct options *options)
     if (!prove)
         return command_finish(-1, &err);
     log_line("view %s", prove_url(prove));
-    sigwait(&signals, &(int){0});
+    desktop_show_until_stopped(prove_url(prove));
     prove_stop(prove);
     return EXIT_SUCCESS;
 }

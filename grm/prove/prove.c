@@ -1,30 +1,12 @@
 #include "grm/prove/prove.h"
 
-#include "common/base/random.h"
-#include "common/web/embedded.h"
-#include "common/web/listener.h"
+#include "common/web/private_page.h"
 #include "grm/prove/scene.h"
 
 #include <pthread.h>
 #include <stdio.h>
 
-#define PAGE_FILES(FILE) \
-    FILE(index_html, "index.html") \
-    FILE(style_css, "style.css") \
-    FILE(main_js, "main.js") \
-    FILE(server_js, "server.js") \
-    FILE(viewport_js, "viewport.js") \
-    FILE(layout_js, "layout.js") \
-    FILE(diagram_js, "diagram.js") \
-    FILE(colours_js, "colours.js") \
-    FILE(units_js, "units.js") \
-    FILE(panels_js, "panels.js") \
-    FILE(input_js, "input.js")
-#define EMBED_PAGE_FILE(symbol, name) EMBED(symbol, "grm/prove/page/" name)
-#define LIST_PAGE_FILE(symbol, name) {name, symbol##_start, symbol##_end},
-
-PAGE_FILES(EMBED_PAGE_FILE)
-static const struct embedded_file page_files[] = {PAGE_FILES(LIST_PAGE_FILE){0}};
+extern const struct page_file prove_page[];
 
 /* Far beyond any job, and safe to add to a time. */
 #define MAX_TIME (INT64_C(1) << 60)
@@ -36,9 +18,7 @@ struct prove {
     pthread_t indexer;
     bool indexing;
     atomic_bool stopping;
-    struct http_server *http;
-    char token[RANDOM_TOKEN_SIZE];
-    char url[100];
+    struct private_page page;
 };
 
 static void *keep_indexing(void *context)
@@ -53,20 +33,6 @@ static void *keep_indexing(void *context)
             clock_sleep(prove->scene.caught_up ? TRACE_POLL : MILLISECOND);
     }
     return NULL;
-}
-
-/* The token is the first step of the path, so that the page's own relative links carry it. A cookie
- * would go to every other port of the host too. Returns the rest of the path, or NULL. */
-static const char *after_token(const struct prove *prove, const char *path)
-{
-    size_t size = RANDOM_TOKEN_SIZE - 1;
-    int difference = 0;
-
-    if (strlen(path) < size + 2 || path[size + 1] != '/')
-        return NULL;
-    for (size_t i = 0; i < size; i++) /* takes the same time wherever they differ */
-        difference |= path[i + 1] ^ prove->token[i];
-    return difference ? NULL : path + size + 2;
 }
 
 static bool read_number(const struct http_request *request, const char *name, int64_t low,
@@ -108,36 +74,25 @@ static void serve_picture(struct scene *scene, struct http_request *request,
     }
 }
 
-static void handle(void *context, struct http_request *request, struct http_reply *reply)
+static bool handle(void *context, const char *name, struct http_request *request,
+                   struct http_reply *reply)
 {
     struct prove *prove = context;
-    const char *name = after_token(prove, http_path(request));
 
-    embedded_protect(reply);
-    if (!name) {
-        reply->status = 403;
-        buffer_append_text(&reply->body,
-                           "Open the whole address that grm printed, with its token.\n");
-    } else if (!strcmp(name, "state") || !strcmp(name, "picture")) {
-        prove->requests++;
-        pthread_mutex_lock(&prove->lock);
-        (strcmp(name, "state") ? serve_picture : serve_state)(&prove->scene, request, reply);
-        prove->requests--;
-        pthread_mutex_unlock(&prove->lock);
-    } else {
-        embedded_serve(page_files, *name ? name : "index.html", reply);
-    }
+    if (strcmp(name, "state") != 0 && strcmp(name, "picture") != 0)
+        return false;
+    prove->requests++;
+    pthread_mutex_lock(&prove->lock);
+    (strcmp(name, "state") ? serve_picture : serve_state)(&prove->scene, request, reply);
+    prove->requests--;
+    pthread_mutex_unlock(&prove->lock);
+    return true;
 }
 
 static int start(struct prove *prove, const char *path, int port, struct error *err)
 {
-    struct http_options options = {.max_head = 32 * KIB, .handler = handle, .context = prove};
-    int listener =
-        scene_open(&prove->scene, path, err) < 0 ? -1 : listener_open("127.0.0.1", &port, err);
-
-    random_token(prove->token);
-    snprintf(prove->url, sizeof prove->url, "http://127.0.0.1:%d/%s/", port, prove->token);
-    if (listener < 0 || !(prove->http = http_start(listener, options, err)))
+    prove->page = (struct private_page){prove_page, handle, .context = prove};
+    if (scene_open(&prove->scene, path, err) < 0 || private_page_start(&prove->page, port, err) < 0)
         return -1;
     errno = pthread_create(&prove->indexer, NULL, keep_indexing, prove);
     prove->indexing = !errno;
@@ -161,7 +116,7 @@ struct prove *prove_start(const char *path, int port, struct error *err)
 
 const char *prove_url(const struct prove *prove)
 {
-    return prove->url;
+    return prove->page.url;
 }
 
 void prove_stop(struct prove *prove)
@@ -171,7 +126,7 @@ void prove_stop(struct prove *prove)
     prove->stopping = true;
     if (prove->indexing)
         pthread_join(prove->indexer, NULL);
-    http_stop(prove->http);
+    private_page_stop(&prove->page);
     scene_free(&prove->scene);
     free(prove);
 }

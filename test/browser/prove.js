@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { hostname } from "node:os";
-import { launchBrowser, startGrm } from "../support/browser.js";
+import { launchBrowser, openPage, startGrm } from "../support/browser.js";
 
 const { BUILD, TMPDIR } = process.env;
 const [RECEIVING, SENDING, INK] = ["#d6402f", "#2470d4", "dark"];
@@ -15,17 +15,9 @@ grmOutput("run", "-o", RING, "--", "mpirun", "-np", "3", `${BUILD}/examples/ring
 
 async function open(context, ...args) {
     const grm = await startGrm(...args);
-    const page = await browser.newPage({ viewport: { width: 1200, height: 600 } });
-    const errors = [];
+    const page = await openPage(context, browser, grm.url);
 
-    page.on("pageerror", (error) => errors.push(error));
-    context.after(async () => {
-        await page.screenshot({ path: `${BUILD}/screenshots/${context.name}.png` });
-        await page.close();
-        await grm.stop();
-        assert.deepEqual(errors, []);
-    });
-    await page.goto(grm.url);
+    context.after(grm.stop);
     return { page, grm };
 }
 

@@ -247,4 +247,17 @@ test_the_terminal_completes_remembers_and_survives_ctrl_c() {
     holds state/rgma/history describe
 }
 
+test_rows_under_a_predicate_or_a_latest_period_are_kept_too() {
+    rgma -c "create table T (k integer primary key, site text)" >/dev/null
+    exits 1 rgma -c "set pp table T where site = 'a'" -c "insert into T values (1, 'a')" \
+        -c "insert into T values (2, 'b')"
+    holds err "does not meet the producer's predicate"
+    rgma -c "set pp lrp 1 seconds" -c "insert into T values (3, 'c')"
+    stop_own_server KILL
+    same "$(rows "set query H" "select * from T order by k")" "1,a 3,c"
+    eventually gives 1,a "select * from T"
+    exits 1 rgma -c $'select\u00a0* from T'
+    holds err "no-break space"
+}
+
 run_tests

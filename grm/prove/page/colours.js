@@ -1,7 +1,5 @@
 // MPI calls are coloured by what they do. The program's own blocks get calmer colours, by name.
 
-export const OUTSIDE_BLOCKS = "#e4eae2";
-
 /** @type {[RegExp, string][]} The first that matches counts. */
 const MPI_COLOURS = [
     [/^MPI_(Test|Iprobe|Improbe)/, "#f0a92e"],

@@ -1,7 +1,8 @@
 // Draws the time-space diagram, and finds what lies under the pointer.
 
-import { OUTSIDE_BLOCKS, colourOf } from "./colours.js";
+import { colourOf } from "./colours.js";
 import { AXIS_HEIGHT } from "./layout.js";
+import { themeColour } from "./theme.js";
 import { moment, roundStep } from "./units.js";
 
 /** @import { Layout } from "./layout.js" */
@@ -122,9 +123,9 @@ export class Diagram {
             const { start, end } = row.process;
             const life = this.#clippedSpan(start ?? 0, end ?? this.viewport.edge);
 
-            this.pen.fillStyle = "#d9dee5";
+            this.pen.fillStyle = themeColour("line");
             this.pen.fillRect(0, row.top + this.#shift, this.#width, 1);
-            this.pen.fillStyle = OUTSIDE_BLOCKS;
+            this.pen.fillStyle = themeColour("idle");
             for (const { top, height } of row.threads.map((id) => this.layout.band(row, id))) {
                 this.pen.fillRect(life.x, top + this.#shift, Math.max(life.width, 0), height);
             }
@@ -159,7 +160,7 @@ export class Diagram {
         this.pen.fillRect(x, y, drawnWidth - (width > 6 ? 0.5 : 0), height);
         this.pen.globalAlpha = 1;
         if (width > 30 && height > 12 && this.pen.measureText(item.name).width < width - 8) {
-            this.pen.fillStyle = share > 0.5 ? "white" : "#1c2430";
+            this.pen.fillStyle = share > 0.5 ? "white" : themeColour("ink");
             this.pen.fillText(item.name, x + 4, y + Math.min(height / 2, 9));
         }
     }
@@ -194,7 +195,7 @@ export class Diagram {
             height: middle(item.other) - middle(item.process),
         }));
         this.pen.globalAlpha = this.#arrows.length > MAX_ARROWS / 4 ? 0.35 : 0.85;
-        this.pen.strokeStyle = this.pen.fillStyle = "#1c2430";
+        this.pen.strokeStyle = this.pen.fillStyle = themeColour("ink");
         for (const { x, y, width, height } of this.#arrows) {
             const angle = Math.atan2(height, width);
             const [tipX, tipY] = [x + width, y + height];
@@ -215,15 +216,15 @@ export class Diagram {
 
     #drawAxis() {
         const { from, to, span } = this.viewport;
-        const step = roundStep((span * TICK_SPACING) / this.#width);
+        const step = roundStep(Math.max((span * TICK_SPACING) / this.#width, 1));
 
         this.pen.clearRect(0, 0, this.#width, AXIS_HEIGHT);
         for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
             const x = Math.round(this.#x(time));
 
-            this.pen.fillStyle = "#1c243018";
+            this.pen.fillStyle = `${themeColour("ink")}18`;
             this.pen.fillRect(x, 6, 1, this.#height);
-            this.pen.fillStyle = "#5b6675";
+            this.pen.fillStyle = themeColour("faint");
             this.pen.fillText(moment(time, step, to), x + 4, AXIS_HEIGHT / 2);
         }
     }

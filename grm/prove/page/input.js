@@ -1,6 +1,6 @@
 // The mouse, the keyboard and the buttons.
 
-import { element } from "./panels.js";
+import { element } from "./dom.js";
 
 /** @import { Viewport } from "./viewport.js" */
 

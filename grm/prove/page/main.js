@@ -2,10 +2,12 @@
 // when the server has sent one with the right detail.
 
 import { Diagram } from "./diagram.js";
+import { element, showNotice, showStatus } from "./dom.js";
 import { listen, showsArrows } from "./input.js";
 import { Layout } from "./layout.js";
 import * as panels from "./panels.js";
 import { fetchItems, fetchJob, readPicture } from "./server.js";
+import { followTheme } from "./theme.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Job, Picture } from "./server.js" */
@@ -13,8 +15,8 @@ import { Viewport } from "./viewport.js";
 const LIVE_PAUSE_MS = 40;
 const RETRY_PAUSE_MS = 2000;
 
-const canvas = /** @type {HTMLCanvasElement} */ (panels.element("diagram"));
-const rows = panels.element("rows");
+const canvas = /** @type {HTMLCanvasElement} */ (element("diagram"));
+const rows = element("rows");
 const viewport = new Viewport();
 const layout = new Layout();
 const diagram = new Diagram(canvas, viewport, layout);
@@ -88,6 +90,7 @@ function viewChanged() {
     wake();
 }
 
+followTheme(drawSoon);
 listen(viewport, viewChanged, (at) => {
     pointer = at;
     point();
@@ -100,8 +103,8 @@ for (;;) {
     } catch (error) {
         const reason = error instanceof TypeError ? "grm has stopped serving" : String(error);
 
-        panels.showStatus("disconnected");
-        panels.showNotice(`${reason}. To look further, run: grm view FILE`);
+        showStatus("disconnected");
+        showNotice(`${reason}. To look further, run: grm view FILE`);
         await pause(RETRY_PAUSE_MS);
     }
 }

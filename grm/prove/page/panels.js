@@ -1,6 +1,7 @@
 // The text around the diagram. A trace's text only ever goes into textContent.
 
-import { OUTSIDE_BLOCKS, colourOf } from "./colours.js";
+import { colourOf } from "./colours.js";
+import { element, fill, fillLegend, make, showNotice, showStatus } from "./dom.js";
 import { counted, duration, moment } from "./units.js";
 
 /** @import { Row } from "./layout.js" */
@@ -9,51 +10,6 @@ import { counted, duration, moment } from "./units.js";
 
 const LEGEND_NAMES = 40;
 const TWO_LINES = 40;
-
-/** @param {string} id */
-export function element(id) {
-    return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/**
- * @param {string} tag
- * @param {...(string|Node)} children
- */
-function make(tag, ...children) {
-    const made = document.createElement(tag);
-
-    made.append(...children);
-    return made;
-}
-
-/**
- * Rebuilds a list only if its content has changed, so that its text can be selected.
- * @template Entry
- * @param {string} id
- * @param {Entry[]} entries
- * @param {(entry: Entry) => HTMLElement} build
- */
-function fill(id, entries, build) {
-    const content = JSON.stringify(entries);
-
-    if (shown.get(id) !== content) element(id).replaceChildren(...entries.map(build));
-    shown.set(id, content);
-}
-
-/** @type {Map<string, string>} */
-const shown = new Map();
-
-/** @param {string|null} text */
-export function showNotice(text) {
-    element("notice").textContent = text;
-    element("notice").hidden = !text;
-}
-
-/** @param {string} status */
-export function showStatus(status) {
-    if (element("status").textContent !== status) element("status").textContent = status;
-    element("status").className = status;
-}
 
 /** @param {Job} job */
 export function showJob(job) {
@@ -73,9 +29,9 @@ export function showLabels(rows) {
     const labels = rows.map(({ title, height, process }) => ({ title, height, ...process }));
 
     fill("labels", labels, ({ title, height, host, program, pid, status }) => {
-        const label = make("li", make("b", title), " ", make("span", host ?? ""));
+        const label = make("li", {}, make("b", {}, title), " ", make("span", {}, host ?? ""));
 
-        if (status === "died" || status === "unknown") label.append(" ", make("em", status));
+        if (status === "died" || status === "unknown") label.append(" ", make("em", {}, status));
         label.title = `${program}, pid ${pid} on ${host}: ${status}`;
         label.style.height = `${height}px`;
         label.classList.toggle("low", height < TWO_LINES);
@@ -87,12 +43,7 @@ export function showLabels(rows) {
 export function showLegend(names) {
     const entries = names.slice(0, LEGEND_NAMES).sort().map((name) => [name, colourOf(name)]);
 
-    fill("legend", [["outside any block", OUTSIDE_BLOCKS], ...entries], ([name, colour]) => {
-        const swatch = make("i");
-
-        swatch.style.background = colour;
-        return make("li", swatch, name);
-    });
+    fillLegend("legend", [["outside any block", "var(--idle)"], ...entries]);
 }
 
 /** @param {Viewport} viewport */
@@ -133,7 +84,7 @@ export function showTooltip(item, rows, at) {
 
     tooltip.hidden = !item;
     if (!item) return;
-    fill("tooltip", describe(item, rows), (line) => make("div", line));
+    fill("tooltip", describe(item, rows), (line) => make("div", {}, line));
 
     const left = Math.min(at.x + 14, offsetWidth - tooltip.offsetWidth - 4);
     const fitsBelow = at.y + 18 + tooltip.offsetHeight < offsetHeight;

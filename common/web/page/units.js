@@ -37,12 +37,20 @@ export function counted(number, one, many = `${one}s`) {
     return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 }
 
+/** @param {number} size */
+export function bytes(size) {
+    const power = Math.min(Math.floor(Math.log10(size + 0.5) / 3), 4);
+
+    if (power < 1) return counted(size, "byte");
+    return `${Number((size / 1000 ** power).toPrecision(3))} ${" kMGT"[power]}B`;
+}
+
 /**
  * The shortest step of 1, 2 or 5 times a power of ten that is at least `least`.
  * @param {number} least
  */
 export function roundStep(least) {
-    const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+    const power = 10 ** Math.floor(Math.log10(least));
 
     return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
 }

@@ -1,4 +1,4 @@
-#include "common/web/embedded.h"
+#include "common/web/page.h"
 
 #include <string.h>
 
@@ -11,19 +11,19 @@ static const char *type_of(const char *name)
     return !strcmp(extension, ".css") ? "text/css; charset=UTF-8" : "text/html; charset=UTF-8";
 }
 
-void embedded_serve(const struct embedded_file *files, const char *name, struct http_reply *reply)
+void page_serve(const struct page_file *files, const char *name, struct http_reply *reply)
 {
-    while (files->name && strcmp(files->name, name) != 0)
+    while (files->name && strcmp(basename(files->name), *name ? name : "index.html") != 0)
         files++;
     if (!files->name) {
         reply->status = 404;
         return;
     }
-    reply->type = type_of(name);
+    reply->type = type_of(files->name);
     buffer_append(&reply->body, files->start, (size_t)(files->end - files->start));
 }
 
-void embedded_protect(struct http_reply *reply)
+void page_protect(struct http_reply *reply)
 {
     http_add_header(reply, "Content-Security-Policy",
                     "default-src 'self'; img-src data:; frame-ancestors 'none'");
