@@ -126,7 +126,7 @@ static int offer(struct publication *self, const struct relation *relation, stru
 
 static bool is_offered_for(const struct publication *self, const struct relation *relation)
 {
-    return self->registration.relation && relation &&
+    return self->registration.relation &&
            self->registration.relation->definition->id == relation->definition->id;
 }
 

@@ -4,7 +4,7 @@
 #include "common/base/text.h"
 #include "common/format/printer.h"
 
-enum { PAGE_SIZE = 384 << 10 };
+enum { PAGE_SIZE = 256 << 10 };
 
 json_t *json_from_text(const char *text)
 {
