@@ -28,6 +28,10 @@ all:
 
 ifneq ($(MAKECMDGOALS),clean)
 include build/config.mk
+# `make MPICC=/path/to/mpicc` builds the wrappers for another MPI, beside those that there are.
+ifdef MPICC
+include build/mpi-$(firstword $(shell echo $(MPICC) | cksum)).mk
+endif
 endif
 build/config.mk: configure.ac config.mk.in
 	@mkdir -p build
@@ -35,12 +39,19 @@ build/config.mk: configure.ac config.mk.in
 	@command -v autoconf >/dev/null || { echo 'autoconf is missing: run "make deps"'; false; }
 	@cd build && autoconf -o configure ../configure.ac && ./configure --quiet --srcdir=..
 
+build/mpi-%.mk: scripts/describe-mpi
+	@scripts/describe-mpi $(MPICC) >$@
+# Examples and tests use the first.
+MPI_CFLAGS = $(MPI_CFLAGS_$(firstword $(MPIS)))
+MPI_LIBS = $(MPI_LIBS_$(firstword $(MPIS)))
+FC = gfortran
+
 # `make V=1` shows the commands.
 SAY = @mkdir -p $(@D); $(if $(V),set -x;,echo "  $1 $@";)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wvla
 ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include \
-	-DPACKAGE_VERSION='"$(VERSION)"' -DOPENMPI_SONAME='"$(OPENMPI_SONAME)"' \
+	-DPACKAGE_VERSION='"$(VERSION)"' -DOPENMP_RUNTIME='"$(OPENMP_RUNTIME)"' -Ibuild/generated $(MPI_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(CPPFLAGS)
 ALL_CFLAGS = $(WARNINGS) -pthread -fPIC -fvisibility=hidden -fno-plt -ffile-prefix-map="$(CURDIR)"=. \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(CFLAGS) $(if $(SANITIZE),-O1)
@@ -49,8 +60,9 @@ LINK_SHARED = $(LINK) -shared -Wl,--no-undefined,-soname,$(@F)
 
 objects = $(patsubst %.c,$B/obj/%.o,$(wildcard $1))
 
+COMPILE = $(call SAY,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 $B/obj/%.o: %.c build/config.mk
-	$(call SAY,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE)
 -include $(shell find $B/obj -name '*.d' 2>/dev/null)
 
 # A page is its own files, and those that all pages share.
@@ -75,7 +87,7 @@ $B/bin/rgmad: $B/obj/server/main.o
 $B/libexec/grm-monitor: $B/obj/grm/monitor/main.o
 $B/libexec/rgma-browse: $B/obj/cli/browse/main.o
 $(PROGRAMS): $(PARTS)
-	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS)
+	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS) $(SYMBOL_LIBS)
 $B/bin/rgma: $(call objects,cli/*.c cli/commands/*.c cli/import/*.c cli/shell/*.c)
 $B/bin/rgma-sp: $B/obj/cli/sp/main.o
 $(CLIENT_PROGRAMS): $(PARTS)
@@ -90,10 +102,27 @@ $B/lib/libgrmtrace.so.0: $(call objects,grm/trace/*.c)
 	$(LINK_SHARED) -Wl,-z,nodelete
 $B/lib/%.so: $B/lib/%.so.0
 	@ln -sf $(<F) $@
-$B/lib/grm/libgrm-mpi.so: $B/obj/grm/mpi/preload.o
-	$(LINK_SHARED)
-$B/lib/grm/libgrm-openmpi.so: $(filter-out %/preload.o,$(call objects,grm/mpi/*.c)) $(PARTS) $B/lib/libgrmtrace.so
-	$(LINK_SHARED) -Wl,-rpath,'$$ORIGIN/..' $(OPENMPI_LIBS) $(CLIENT_LIBS)
+$B/lib/grm/libgrm-preload.so: $(call objects,grm/preload/*.c) $B/lib/libgrmtrace.so
+	$(LINK_SHARED) -Wl,-rpath,'$$ORIGIN/..'
+$B/obj/grm/preload/fortran.o build/lint/grm/preload/fortran.ok: build/generated/fortran_procedures.h
+build/generated/fortran_procedures.h: grm/mpi/calls.h grm/mpi/sized_calls.h
+	$(call SAY,GEN) $(CC) -E -P -I. '-DCALL(name, parameters)=name' $< | tr 'A-Z ' 'a-z\n' | \
+		sed -n 's/\(.*\)_c$$/LARGE_PROCEDURE(\1)/p; t; s/..*/PROCEDURE(&)/p' >$@
+
+define WRAPPERS_FOR
+$B/obj/$1/%.o: MPI_CFLAGS = $(MPI_CFLAGS_$1)
+$B/obj/$1/%.o: %.c build/config.mk
+	$$(COMPILE)
+$B/lib/grm/wrappers-for-$1: $(patsubst %.c,$B/obj/$1/%.o,$(wildcard grm/mpi/*.c)) $(PARTS) $B/lib/libgrmtrace.so
+	$$(LINK_SHARED) -Wl,-rpath,'$$$$ORIGIN/..' $(MPI_LIBS_$1)
+endef
+$(foreach mpi,$(MPIS),$(eval $(call WRAPPERS_FOR,$(mpi))))
+
+# It also writes the module, grmtrace.mod.
+$B/lib/libgrmtrace-fortran.a: grm/trace/include/grmtrace.f90
+	$(call SAY,FC) install -D -m 644 $< $B/include/grmtrace.f90 && \
+		$(FC) -O2 -Wall -fPIC -J $B/include -c -o $B/obj/grmtrace.o $< && $(AR) rcs $@ $B/obj/grmtrace.o
+$B/lib/libgrmtrace-fortran.a: | $B/lib/libgrmtrace.so
 
 $B/include/%.h: librgma/include/%.h
 	@install -D -m 644 $< $@
@@ -101,6 +130,7 @@ $B/include/%.h: grm/trace/include/%.h
 	@install -D -m 644 $< $@
 $B/lib/pkgconfig/rgma.pc: librgma/rgma.pc.in
 $B/lib/pkgconfig/grmtrace.pc: grm/trace/grmtrace.pc.in
+$B/lib/pkgconfig/grmtrace-fortran.pc: grm/trace/grmtrace-fortran.pc.in
 $B/lib/pkgconfig/%.pc: build/config.mk
 	$(call SAY,GEN) sed 's/@VERSION@/$(VERSION)/' $(filter %.pc.in,$^) >$@
 $B/share/rgma/vdb/default.xml: schema/default.xml
@@ -110,12 +140,13 @@ $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
 
 VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
 PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libglite-rgma-c.so \
-	lib/libglite-rgma-c.so.6 lib/libgrmtrace.so lib/grm/libgrm-mpi.so \
-	lib/grm/libgrm-openmpi.so include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
+	lib/libglite-rgma-c.so.6 lib/libgrmtrace.so lib/grm/libgrm-preload.so \
+	$(MPIS:%=lib/grm/wrappers-for-%) lib/libgrmtrace-fortran.a lib/pkgconfig/grmtrace-fortran.pc \
+	include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
 	lib/pkgconfig/grmtrace.pc)
 
 # Examples, and the programs that tests and benchmarks run, link as a user's would.
-LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(OPENMPI_LIBS) -lssl -lcrypto -lm
+LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(MPI_LIBS) -lssl -lcrypto -lm
 USER_LIBRARIES = $B/lib/libgrmtrace.so $B/lib/librgma.so
 EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/*.c examples/rgma/*.c))
 $B/examples/%: $B/obj/examples/%.o | $(USER_LIBRARIES)

@@ -16,15 +16,19 @@ RGMA_NEED([CLIENT], [libcurl openssl expat libzstd liblz4 libxxhash])
 RGMA_NEED([SERVER], [sqlite3 libmicrohttpd gnutls jansson voms-2.0])
 RGMA_NEED([EDIT], [libedit jansson])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing; "make deps" installs it])])
-RGMA_NEED([OPENMPI], [ompi-c])
+RGMA_NEED([SYMBOL], [libdw libelf])
+AC_CHECK_HEADER([pvm3.h], [], [AC_MSG_ERROR([PVM is missing; "make deps" installs it])])
 
-# The preload links no MPI, and recognises the program's by this name.
-AC_MSG_CHECKING([the soname of Open MPI])
-OPENMPI_SONAME=$(objdump -p "$($PKG_CONFIG --variable=libdir ompi-c)/libmpi.so" |
-    sed -n 's/ *SONAME *//p')
-AS_IF([test -z "$OPENMPI_SONAME"], [AC_MSG_ERROR([Open MPI is not a shared library])])
-AC_MSG_RESULT([$OPENMPI_SONAME])
-AC_SUBST([OPENMPI_SONAME])
+AC_ARG_VAR([MPICC], [the compilers of the MPIs to build wrappers for])
+AS_IF([test -z "$MPICC"], [MPICC=$(command -v mpicc.openmpi; command -v mpicc.mpich)])
+MPICC=$(echo ${MPICC:-mpicc})
+
+AC_MSG_CHECKING([for LLVM's OpenMP])
+OMPT_HEADER=$(ls /usr/lib/llvm-*/lib/clang/*/include/omp-tools.h | sort -V | tail -n 1)
+AS_IF([test -z "$OMPT_HEADER"], [AC_MSG_ERROR([it is missing; "make deps" installs it])])
+AC_SUBST([OMPT_FOLDER], [$(dirname "$OMPT_HEADER")])
+AC_SUBST([OPENMP_RUNTIME], [$(realpath -s "$($CC -print-file-name=libomp.so.5)")])
+AC_MSG_RESULT([$OPENMP_RUNTIME])
 
 AC_CONFIG_FILES([config.mk])
 AC_OUTPUT

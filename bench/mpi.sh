@@ -2,13 +2,30 @@
 # What tracing adds to an MPI call, and the size of a trace, beside EZTrace.
 . bench/support.bash
 
-rounds=500000
-for _ in $(seq 21); do
-    traced mpirun -np 2 "$PROGRAMS/ping_pong" $rounds >>ours
-    mpirun -np 2 eztrace -t openmpi "$PROGRAMS/ping_pong" $rounds 2>&1 | grep -E '^-?[0-9.]+$' >>theirs
-    rm -rf ./*_trace
+for mpi in openmpi mpich; do
+    "mpifort.$mpi" -O2 -g -c "$SOURCE/bench/jobs/ping_pong.f90"
+    "mpicc.$mpi" -O2 -g -D_GNU_SOURCE -c "$SOURCE/bench/jobs/mpi_calls.c"
+    "mpifort.$mpi" mpi_calls.o ping_pong.o -o "calls.$mpi"
 done
-report "Added to an MPI call, 8-byte ping-pong" ns "$(median ours)" EZTrace "$(median theirs)" "<= 1/3"
+
+# compare WORK MPI PATTERN
+compare() {
+    local run=("mpirun.$2" -np 2 -bind-to core) job=("./calls.$2" "$3" 2000000)
+    rm -f ours theirs
+    for _ in $(seq "${RUNS:-9}"); do
+        traced "${run[@]}" "${job[@]}" >>ours
+        "${run[@]}" eztrace -t "$2" "${job[@]}" 2>&1 | grep -E '^-?[0-9.]+$' >>theirs
+        rm -rf ./*_trace
+    done
+    report "Added to a call: $1" ns "$(median ours)" EZTrace "$(median theirs)" "<= 1/3"
+}
+
+compare ping-pong openmpi ping_pong
+compare "ping-pong, MPICH" mpich ping_pong
+compare "ping-pong, Fortran" openmpi fortran
+compare "Isend, Irecv, Waitall" openmpi one_request
+compare "the same, 1,000 at once" openmpi many_requests
+compare Allreduce openmpi allreduce
 
 cp "$SOURCE/test/support/hpccinf.txt" .
 traced mpirun --oversubscribe -np 4 hpcc

@@ -1,5 +1,6 @@
 #include "grm/cmd/helper.h"
 
+#include "common/base/array.h"
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/random.h"
@@ -81,13 +82,20 @@ int helper_start_server(struct helper *server, struct error *err)
     return listener < 0 ? -1 : start(server, argv, listener, err);
 }
 
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
-                         struct error *err)
+int helper_start_monitor(struct helper *monitor, const char *url, const char *job, char **patterns,
+                         size_t pattern_count, struct error *err)
 {
-    char *argv[] = {"libexec/grm-monitor", (char *)url, (char *)job, NULL};
-    int listener = listen_namelessly(monitor, "", SOCK_SEQPACKET, err);
+    char *first[] = {"libexec/grm-monitor", (char *)url, (char *)job};
+    char **argv = calloc(COUNT_OF(first) + pattern_count + 1, sizeof *argv);
+    int listener =
+        argv ? listen_namelessly(monitor, "", SOCK_SEQPACKET, err) : error_no_memory(err);
 
-    return listener < 0 ? -1 : start(monitor, argv, listener, err);
+    for (size_t i = 0; argv && i < COUNT_OF(first) + pattern_count; i++)
+        argv[i] = i < COUNT_OF(first) ? first[i] : patterns[i - COUNT_OF(first)];
+
+    int status = listener < 0 ? -1 : start(monitor, argv, listener, err);
+    free((void *)argv);
+    return status;
 }
 
 void helper_stop(struct helper *helper, const char *role)

@@ -17,8 +17,8 @@ struct helper {
 };
 
 int helper_start_server(struct helper *server, struct error *err);
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
-                         struct error *err);
+int helper_start_monitor(struct helper *monitor, const char *url, const char *job, char **patterns,
+                         size_t pattern_count, struct error *err);
 
 /* Ends its lifeline, and waits for it. Logs it if a signal killed it. */
 void helper_stop(struct helper *helper, const char *role);

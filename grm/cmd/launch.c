@@ -2,7 +2,6 @@
 
 #include "common/base/file.h"
 #include "common/web/desktop.h"
-#include "grm/cmd/command.h"
 #include "grm/trace/arena.h"
 
 #include <libgen.h>
@@ -12,7 +11,7 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
 
-#define PRELOAD_NAME "libgrm-mpi.so"
+#define PRELOAD_NAME "libgrm-preload.so"
 
 void launch_prepare(struct launch *launch)
 {
@@ -52,7 +51,7 @@ static bool add_preload(char *path)
            extend_variable("LD_LIBRARY_PATH", dirname(path));
 }
 
-static int instrument(const char *monitor, const char *job, struct error *err)
+static int instrument(const char *monitor, const char *job, bool on_llvm, struct error *err)
 {
     char path[PATH_MAX];
 
@@ -61,18 +60,20 @@ static int instrument(const char *monitor, const char *job, struct error *err)
     if (strchr(path, ':'))
         return error_set(err, "cannot preload %s: install it where the path has no colon", path);
     /* AddressSanitizer would otherwise end any program that has a library preloaded. */
-    if (!add_preload(path) || !extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0") ||
+    if (!add_preload(path) || (on_llvm && !extend_variable("LD_PRELOAD", OPENMP_RUNTIME)) ||
+        !extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0") ||
         setenv(MONITOR_VARIABLE, monitor, true) < 0 || setenv("GRM_JOB", job, true) < 0)
         return error_no_memory(err);
     return 0;
 }
 
-int launch_start(struct launch *launch, char **argv, const char *monitor, const char *job,
-                 struct error *err)
+int launch_start(struct launch *launch, const struct options *options, const char *monitor,
+                 const char *job, struct error *err)
 {
+    char **argv = options->operands;
     posix_spawnattr_t attributes;
 
-    if (instrument(monitor, job, err) < 0)
+    if (instrument(monitor, job, openmp_should_switch(options->openmp, argv), err) < 0)
         return EXIT_OWN_FAILURE;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &launch->original_mask);

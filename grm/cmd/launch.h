@@ -1,7 +1,7 @@
 /* Runs the user's command as a shell would, but instrumented. */
 #pragma once
 
-#include "common/base/error.h"
+#include "grm/cmd/command.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -16,8 +16,8 @@ struct launch {
 void launch_prepare(struct launch *launch);
 
 /* Returns 0, or the status to exit with. */
-int launch_start(struct launch *launch, char **argv, const char *monitor, const char *job,
-                 struct error *err);
+int launch_start(struct launch *launch, const struct options *options, const char *monitor,
+                 const char *job, struct error *err);
 
 /* Passes on signals until the command ends. Returns its status, or 128 plus its fatal signal. */
 int launch_wait(struct launch *launch);

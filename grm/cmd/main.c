@@ -2,7 +2,7 @@
 #include "grm/cmd/command.h"
 
 static const struct command *const commands[] = {&run_command, &sql_command, &stream_command,
-                                                 &view_command};
+                                                 &view_command, &doctor_command};
 
 static void print_usage(FILE *out)
 {

@@ -2,46 +2,94 @@
 #include "common/base/number.h"
 #include "grm/cmd/command.h"
 
+#include <ctype.h>
 #include <getopt.h>
+#include <math.h>
+#include <strings.h>
 
 static const struct option known[] = {
-    {"output", required_argument, NULL, 'o'}, {"server", required_argument, NULL, 's'},
-    {"format", required_argument, NULL, 'f'}, {"port", required_argument, NULL, 'p'},
-    {"view", no_argument, NULL, 'v'},         {"follow", no_argument, NULL, 'F'},
-    {"help", no_argument, NULL, 'h'},         {0},
+    {"output", required_argument, NULL, 'o'},   {"server", required_argument, NULL, 's'},
+    {"format", required_argument, NULL, 'f'},   {"port", required_argument, NULL, 'p'},
+    {"view", no_argument, NULL, 'v'},           {"follow", no_argument, NULL, 'F'},
+    {"max-size", required_argument, NULL, 'm'}, {"openmp", required_argument, NULL, 'O'},
+    {"include", required_argument, NULL, 'i'},  {"exclude", required_argument, NULL, 'x'},
+    {"help", no_argument, NULL, 'h'},           {0},
 };
 
 /* The statuses below 125 belong to the command that grm run runs. */
 static _Noreturn void refuse(const struct command *command, const char *problem, const char *what)
 {
     log_line("%s%s; usage: grm %s %s", problem, what, command->name, command->synopsis);
-    exit(command->operand_count ? EXIT_USAGE : EXIT_OWN_FAILURE);
+    exit(command->operand_count == ANY_COMMAND ? EXIT_OWN_FAILURE : EXIT_USAGE);
+}
+
+/* As in 500M or 1.5GB, where K is 1024. */
+static int64_t read_size(const struct command *command, const char *text)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+
+    size = unit ? ldexp(size, 10 * (int)(unit - units + 1)) : size;
+    end += unit != NULL;
+    if ((*end && strcasecmp(end, "B") != 0 && strcasecmp(end, "iB") != 0) ||
+        !(size >= 64 * KIB && size < 0x1p62))
+        refuse(command, "not a size of at least 64K, such as 500M or 2G: ", text);
+    return (int64_t)size;
+}
+
+static void add_pattern(const struct command *command, struct options *options, char mark)
+{
+    char *marked;
+
+    if (asprintf(&marked, "%c%s", mark, optarg) < 0 || !ARRAY_PUSH(options->patterns, marked))
+        refuse(command, "out of memory", "");
 }
 
 static void take(const struct command *command, struct options *options, int letter)
 {
     int64_t port;
 
-    if (letter == 'o')
+    switch (letter) {
+    case 'o':
         options->output = optarg;
-    else if (letter == 's')
+        break;
+    case 's':
         options->server = optarg;
-    else if (letter == 'v')
+        break;
+    case 'v':
         options->view = true;
-    else if (letter == 'F')
+        break;
+    case 'F':
         options->follow = true;
-    else if (letter == 'f' && !(options->format = format_named(optarg)))
-        refuse(command, "no such format: ", optarg);
-    else if (letter == 'p' && !number_parse(optarg, 0, UINT16_MAX, &port))
-        refuse(command, "not a port: ", optarg);
-    else if (letter == 'p')
+        break;
+    case 'f':
+        if (!(options->format = format_named(optarg)))
+            refuse(command, "no such format: ", optarg);
+        break;
+    case 'p':
+        if (!number_parse(optarg, 0, UINT16_MAX, &port))
+            refuse(command, "not a port: ", optarg);
         options->port = (int)port;
+        break;
+    case 'm':
+        options->max_size = read_size(command, optarg);
+        break;
+    case 'O':
+        if (strcasecmp(optarg, "llvm") != 0 && strcasecmp(optarg, "unchanged") != 0)
+            refuse(command, "--openmp takes llvm or unchanged, not ", optarg);
+        options->openmp = strcasecmp(optarg, "llvm") ? OPENMP_UNCHANGED : OPENMP_LLVM;
+        break;
+    default:
+        add_pattern(command, options, letter == 'i' ? '+' : '-');
+    }
 }
 
 struct options options_read(const struct command *command, int argc, char **argv)
 {
     struct options options = {0};
-    const char *short_options = command->operand_count ? ":o:h" : "+:o:h";
+    const char *short_options = command->operand_count > 0 ? ":o:h" : "+:o:h";
 
     for (int letter, index = 0;
          (letter = getopt_long(argc, argv, short_options, known, &index)) != -1; index = 0) {
@@ -58,10 +106,11 @@ struct options options_read(const struct command *command, int argc, char **argv
             refuse(command, "this command has no option --", known[index].name);
         take(command, &options, letter);
     }
-    if (argc - optind < MAX(command->operand_count, 1))
-        refuse(command,
-               command->operand_count ? "an argument is missing" : "the command is missing", "");
-    if (command->operand_count && argc - optind > command->operand_count)
+    if (command->operand_count == ANY_COMMAND && optind == argc)
+        refuse(command, "the command is missing", "");
+    if (argc - optind < command->operand_count)
+        refuse(command, "an argument is missing", "");
+    if (command->operand_count > 0 && argc - optind > command->operand_count)
         refuse(command, "unexpected argument ", argv[optind + command->operand_count]);
     options.operands = argv + optind;
     return options;

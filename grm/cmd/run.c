@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 struct run {
@@ -55,7 +56,8 @@ static int start_services(struct run *run, struct error *err)
     if (!run->options->server && helper_start_server(&run->server, err) < 0)
         return -1;
     if (main_monitor_open(&run->main_monitor, run->url, run->job, err) < 0 ||
-        helper_start_monitor(&run->local_monitor, run->url, run->job, err) < 0 ||
+        helper_start_monitor(&run->local_monitor, run->url, run->job, run->options->patterns.items,
+                             run->options->patterns.count, err) < 0 ||
         job_row_open(&run->job_row, run->url, run->job, run->options->operands, err) < 0)
         return -1;
     return job_row_publish(&run->job_row, err);
@@ -71,6 +73,15 @@ static void *write_trace(void *context)
     return NULL;
 }
 
+/* The job needs room for its own files too. */
+static int64_t usual_max_size(int fd)
+{
+    struct statvfs disk;
+
+    return fstatvfs(fd, &disk) < 0 || !disk.f_blocks ? INT64_MAX
+                                                     : (int64_t)(disk.f_bavail * disk.f_frsize / 2);
+}
+
 /* Only now that the command runs is an earlier trace overwritten. */
 static void begin_output(struct run *run)
 {
@@ -79,6 +90,8 @@ static void begin_output(struct run *run)
     log_line("server %s", run->url);
     if (trace_output_begin(&run->output, &err) < 0)
         main_monitor_cannot_write(&run->main_monitor, run->output.path, &err);
+    run->main_monitor.room =
+        run->options->max_size ? run->options->max_size : usual_max_size(run->output.fd);
     if (!run->options->output)
         log_line("trace %s", run->output.path);
     if (!run->options->view)
@@ -119,9 +132,8 @@ static void print_totals(struct run *run)
         return;
     }
     if (!totals.processes)
-        log_line(
-            "no event was recorded: the command used neither a shared Open MPI library, from C "
-            "and on this host, nor grmtrace.h");
+        log_line("no event was recorded: nothing on this host used a shared MPI, PVM or OpenMP "
+                 "library, or grmtrace.h; ask grm doctor COMMAND");
     log_line("%zu processes, %zu events, %zu lost, %zu unmatched", totals.processes, totals.events,
              totals.lost, totals.unmatched);
 }
@@ -160,8 +172,7 @@ static int run_job(const struct options *options)
 
     int status = start_services(&run, &err) < 0
                      ? EXIT_OWN_FAILURE
-                     : launch_start(&run.launch, options->operands, run.local_monitor.address,
-                                    run.job, &err);
+                     : launch_start(&run.launch, options, run.local_monitor.address, run.job, &err);
     if (status) {
         log_line("%s", err.message);
         trace_output_abandon(&run.output);
@@ -179,15 +190,21 @@ static int run_job(const struct options *options)
 
 const struct command run_command = {
     "run",
-    "[-o FILE] [--view] [--port PORT] [--server URL] -- COMMAND...",
-    "Run a command, and trace its MPI calls and those of grmtrace.h. Nothing need be rebuilt.\n\n"
-    "  -o FILE        the trace, which is overwritten (default: a new trace-DATE-PID.grm)\n"
-    "  --view         draw the job in a browser as it runs; at a terminal, go on until Ctrl-C\n"
-    "  --port PORT    the port for --view (default: any free one)\n"
-    "  --server URL   publish through this server instead of a private one\n\n"
+    "[-o FILE] [--view] [OPTION]... -- COMMAND...",
+    "Run a command, and trace its MPI, PVM, OpenMP and grmtrace.h. Nothing need be rebuilt.\n\n"
+    "  -o FILE             the trace, which is overwritten (default: a new trace-DATE-PID.grm)\n"
+    "  --view              draw the job in a browser as it runs; at a terminal, go on until "
+    "Ctrl-C\n"
+    "  --port PORT         the port for --view (default: any free one)\n"
+    "  --server URL        publish through this server instead of a private one\n"
+    "  --max-size SIZE     stop the trace there, as at 2G (default: half of the disk's free "
+    "space)\n"
+    "  --include PATTERN   never drop these functions of a program with -finstrument-functions\n"
+    "  --exclude PATTERN   never record these, unless they are included\n"
+    "  --openmp llvm|unchanged   always, or never, run GCC's OpenMP on LLVM's runtime\n\n"
     "It exits as the command did; with 127 if that is not found, and 125 if tracing cannot start.\n"
     "Example:  grm run --view -- mpirun -np 4 ./program\n",
-    "ovps",
-    0,
+    "ovpsmOix",
+    ANY_COMMAND,
     run_job,
 };

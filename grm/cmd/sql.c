@@ -42,11 +42,28 @@ static int print_available(struct cursor *cursor, struct filter *filter, struct 
     return status;
 }
 
+/* A table of the program's own exists from its first row. */
+static struct filter *open_when_defined(struct trace_catalog *catalog, const char *sql,
+                                        struct error *err)
+{
+    struct filter *filter;
+
+    for (bool told = false; !(filter = filter_open(sql, &catalog->catalog, err)); told = true) {
+        if (catalog->trace->finished || !strstr(err->message, "no such table"))
+            break;
+        if (!told)
+            log_line("%s; waiting for the job to define it", err->message);
+        if (trace_wait(catalog->trace, err) < 0)
+            break;
+    }
+    return filter;
+}
+
 static int print_following(struct trace_catalog *catalog, const char *sql, struct printer *printer,
                            struct error *err)
 {
     struct trace *trace = catalog->trace;
-    struct filter *filter = filter_open(sql, &catalog->catalog, err);
+    struct filter *filter = open_when_defined(catalog, sql, err);
     struct cursor *cursor = filter ? trace_follow(trace, filter_table(filter), err) : NULL;
     int status = cursor ? print(printer, query_heading(filter_query(filter), err), err) : -1;
 
@@ -93,7 +110,9 @@ const struct command sql_command = {
     "Query a trace with any SELECT that SQLite knows.\n\n"
     "  --follow   print each row as it comes, until the job ends; no aggregates, joins or "
     "sorting\n\n"
-    "The tables are Block, Message, Collective, Event, Process, State, CommMember, Job and Clock.\n"
+    "The tables are Block, Message, Collective, Event, Process, State, CommMember, Source, "
+    "Dropped,\n"
+    "Job and Clock, and those that the program made with GRM_ROW.\n"
     "To see a table's columns:  grm sql FILE 'SELECT * FROM Block LIMIT 1'\n",
     "fF",
     2,

@@ -10,7 +10,6 @@ static bool join_gathering(struct blocks *blocks, struct block *block, const str
 {
     block->collective.comm = event_integer(event, Event_Comm);
     block->collective.root = event_integer(event, Event_Peer);
-    block->collective.bytes = event_integer(event, Event_Bytes);
 
     int64_t key[] = {event->thread->process->world, block->collective.comm,
                      block->collective.number};
@@ -48,6 +47,7 @@ static bool begin(struct blocks *blocks, block_stack *stack, const struct event 
         .depth = (int64_t)stack->count++,
         .start = event->time,
         .calls = 1,
+        .bytes = event_integer(event, Event_Bytes),
         .collective.number = event_integer(event, Event_Request),
     };
     return block->collective.number == NONE || join_gathering(blocks, block, event);
@@ -107,7 +107,8 @@ bool blocks_finish_one(struct blocks *blocks, bool *ended)
 
     block_stack *stack = &blocks->stacks.items[blocks->stacks.count - 1];
     int64_t death = stack->items[0].thread->process->end;
-    return end(blocks, stack, death == NONE ? blocks->trace->last_news : death, true);
+    int64_t last_news = blocks->trace->cut == NONE ? blocks->trace->last_news : blocks->trace->cut;
+    return end(blocks, stack, death == NONE ? last_news : MIN(death, last_news), true);
 }
 
 void blocks_free(struct blocks *blocks)

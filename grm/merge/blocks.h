@@ -9,11 +9,11 @@ struct block {
     int64_t rank, depth, start, end;
     int64_t inner;   /* time in the blocks inside it */
     int64_t outside; /* of folded polls: time that the program spent between them */
-    int64_t calls;
+    int64_t calls, bytes;
     bool open; /* it never ended */
     struct {
         int64_t number; /* NONE in any other block */
-        int64_t comm, root, bytes, wait;
+        int64_t comm, root, wait;
         struct gathering *gathering;
     } collective;
 };

@@ -61,6 +61,7 @@ static bool add_block(void *context, const struct block *block)
                        [Block_SelfNs] = value_integer(duration - block->inner - block->outside),
                        [Block_Open] = value_integer(block->open),
                        [Block_Calls] = value_integer(block->calls),
+                       [Block_Bytes] = value_unless_none(block->bytes),
                    });
 }
 
@@ -75,7 +76,7 @@ static bool add_collective(void *context, const struct block *block)
                        [Collective_Number] = value_integer(block->collective.number),
                        [Collective_Name] = value_of_name(block->name),
                        [Collective_Root] = value_unless_none(block->collective.root),
-                       [Collective_Bytes] = value_unless_none(block->collective.bytes),
+                       [Collective_Bytes] = value_unless_none(block->bytes),
                        [Collective_StartNs] = value_integer(block->start),
                        [Collective_DurationNs] = value_integer(block->end - block->start),
                        [Collective_WaitNs] = value_integer(block->collective.wait),

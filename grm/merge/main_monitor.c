@@ -17,6 +17,8 @@ int main_monitor_open(struct main_monitor *monitor, const char *url, const char 
                                      .patience = JOB_SERVER_PATIENCE};
     int status = 0;
 
+    monitor->job = job;
+    monitor->watermark = clock_wall();
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++) {
         buffer_printf(&texts[table], "SELECT * FROM %s ", grm_table(table)->full_name);
         job_append_predicate(&texts[table], job);
@@ -44,6 +46,50 @@ static bool ends_job(const struct frame *frame)
     return grm_table_named(frame->label.table) == TABLE_Job && frame_column_has_values(end);
 }
 
+static int write_cut(struct main_monitor *monitor, int fd, struct error *err)
+{
+    struct value row[Dropped_COLUMNS] = {[Dropped_Job] = value_text(monitor->job),
+                                         [Dropped_Reason] = value_text(REASON_SIZE),
+                                         [Dropped_TimeNs] = value_integer(monitor->watermark)};
+    const struct table *table = grm_table(TABLE_Dropped);
+    struct builder builder = {0};
+    struct frame *frame =
+        builder_add_table(&builder, table, false, err) < 0 ||
+                builder_add_row(&builder, row, err) < 0
+            ? NULL
+            : builder_finish(&builder, (struct frame_label){.table = table->full_name},
+                             COMPRESSION_NONE, err);
+    int status = frame ? file_write(fd, frame->bytes, frame->size, err) : -1;
+
+    frame_release(frame);
+    builder_free(&builder);
+    return status;
+}
+
+/* Past the limit it still says how the processes and the job ended. Returns whether it wrote. */
+static bool write_frame(struct main_monitor *monitor, const struct frame *frame,
+                        const struct trace_output *output)
+{
+    int table = grm_table_named(frame->label.table), status = 0;
+    bool had_room = monitor->room >= 0;
+    struct error err;
+
+    if (!frame->rows || monitor->cannot_write)
+        return false;
+    if (had_room && (monitor->room -= (int64_t)frame->size) < 0) {
+        log_line("%s has reached its size limit; the job goes on, and the trace stops here",
+                 output->path);
+        status = write_cut(monitor, output->fd, &err);
+    }
+
+    bool wanted = monitor->room >= 0 || table == TABLE_Job || table == TABLE_Process;
+    if (status < 0 || (wanted && file_write(output->fd, frame->bytes, frame->size, &err) < 0))
+        main_monitor_cannot_write(monitor, output->path, &err);
+    if (table == TABLE_Clock && frame_column_has_values(frame_find_column(frame, "WatermarkNs")))
+        monitor->watermark = frame_find_column(frame, "WatermarkNs")->min;
+    return wanted && !monitor->cannot_write;
+}
+
 /* Returns 1 after the job's last row, 0 before it, or -1. */
 static int take_frames(struct main_monitor *monitor, const frame_list *frames,
                        const struct trace_output *output, struct error *err)
@@ -51,10 +97,7 @@ static int take_frames(struct main_monitor *monitor, const frame_list *frames,
     for (size_t i = 0; i < frames->count; i++) {
         struct frame *frame = frames->items[i];
 
-        if (frame->rows && !monitor->cannot_write &&
-            file_write(output->fd, frame->bytes, frame->size, err) < 0)
-            main_monitor_cannot_write(monitor, output->path, err);
-        if (tally_add(&monitor->tally, frame, !monitor->cannot_write, err) < 0)
+        if (tally_add(&monitor->tally, frame, write_frame(monitor, frame, output), err) < 0)
             return -1;
         if (ends_job(frame))
             return 1;

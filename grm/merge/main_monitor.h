@@ -11,9 +11,13 @@ struct main_monitor {
     struct tally tally;
     atomic_bool stop; /* another thread may set it: give up at the next failure or silence */
     bool cannot_write;
+    int64_t room; /* for the caller to set: how many more bytes of events the trace may take */
+    int64_t watermark;
+    const char *job;
 };
 
-/* Fills a zeroed monitor. Rows published from now on will reach it. Free it even after a failure.
+/* Fills a zeroed monitor, and borrows `job`. Rows published from now on will reach it. Free it even
+ * after a failure.
  */
 int main_monitor_open(struct main_monitor *monitor, const char *url, const char *job,
                       struct error *err);

@@ -1,9 +1,11 @@
 #include "grm/merge/messages.h"
 
 #include "common/base/list.h"
+#include "grm/trace/arena.h"
 
 /* Idle lines are kept for their next message, up to this many in all. */
 enum { LINES_KEPT = 1 << 14 };
+enum { MAX_OVERTAKEN = 1024 };
 
 /* A post that is pending. Its peer and tag are NONE for wildcards. */
 struct post {
@@ -28,6 +30,8 @@ struct line {
     struct receiver *receiver; /* of those held */
     struct list blocked;       /* its link in the receiver's list, while any are held */
     bool uncertain;
+    int64_t threads[2]; /* of the last send and the last receive, plus 1 */
+    bool shared;        /* by several threads at one end */
 };
 
 struct receiver {
@@ -86,7 +90,7 @@ static void emit(struct messages *messages, struct channel channel, struct messa
 static void emit_alone(struct messages *messages, struct channel channel, struct message_end end,
                        bool sends)
 {
-    struct message_end missing = {NULL, NONE, NONE, NONE};
+    struct message_end missing = {NULL, NONE, NONE, NONE, NONE};
 
     emit(messages, channel, sends ? end : missing, sends ? missing : end);
 }
@@ -120,9 +124,32 @@ static bool insert_before(struct messages *messages, struct list *place, struct 
     return waiter;
 }
 
+static void note_thread(struct line *line, bool sends, struct message_end end)
+{
+    line->shared |= line->threads[sends] && line->threads[sends] != end.thread + 1 &&
+                    line->channel.comm != COMM_BY_HAND;
+    line->threads[sends] = end.thread + 1;
+}
+
+static void put_first_of_size(struct line *line, int64_t bytes)
+{
+    size_t passed = 0;
+
+    LIST_EACH (struct waiter, send, &line->sends, link) {
+        if (send->end.bytes == bytes) {
+            list_remove(&send->link);
+            list_append(line->sends.next, &send->link);
+        }
+        if (send->end.bytes == bytes || ++passed == MAX_OVERTAKEN)
+            return;
+    }
+}
+
 /* It is this receive's turn. */
 static void match_receive(struct messages *messages, struct line *line, struct message_end receive)
 {
+    if (line->shared)
+        put_first_of_size(line, receive.bytes);
     if (line->send_count && !line->uncertain)
         emit(messages, line->channel, take_send(line), receive);
     else
@@ -180,6 +207,7 @@ static void place_receive(struct messages *messages, struct receiver *receiver,
         return;
     }
     line->receiver = receiver;
+    note_thread(line, false, receive);
     if (line->held_count || find_rival(receiver, &channel, order))
         hold(messages, line, receive, order);
     else
@@ -200,7 +228,8 @@ static struct channel channel_of(const struct event *event)
 static struct message_end end_of(const struct event *event, int64_t waiting_since)
 {
     return (struct message_end){event->thread->process, event->time,
-                                event_integer(event, Event_Bytes), waiting_since};
+                                event_integer(event, Event_Bytes), event->thread->number,
+                                waiting_since};
 }
 
 static void add_send(struct messages *messages, const struct receiver *sender,
@@ -210,6 +239,8 @@ static void add_send(struct messages *messages, const struct receiver *sender,
     struct message_end send = end_of(event, NONE);
     struct line *line = sender->lost_events ? NULL : obtain_line(messages, channel);
 
+    if (line)
+        note_thread(line, true, send);
     if (!line) {
         messages->failed |= !sender->lost_events;
         emit_alone(messages, channel, send, true);

@@ -3,7 +3,10 @@
  * On one channel, the Nth send belongs to the Nth receive in the order that the receives were
  * posted, not completed. So a completed receive is held back while an earlier post is pending that
  * could have taken a message from its channel. After a process has lost events, the counting is
- * off, and its messages stay unmatched. */
+ * off, and its messages stay unmatched.
+ *
+ * Threads that use one channel at once may get their turns in another order than their calls began.
+ * There, a receive goes to the first send of its size. */
 #pragma once
 
 #include "grm/merge/merge.h"
@@ -11,7 +14,7 @@
 /* One side of a message. `process` is NULL if that side is missing. */
 struct message_end {
     const struct trace_process *process;
-    int64_t time, bytes;
+    int64_t time, bytes, thread;
     int64_t waiting_since; /* of a receive: when the call that completed it began, or NONE */
 };
 

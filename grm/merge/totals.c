@@ -6,7 +6,7 @@ int tally_add(struct tally *tally, struct frame *frame, bool written, struct err
 {
     int table = grm_table_named(frame->label.table);
 
-    if (table == TABLE_Event)
+    if (table == TABLE_Event || table == TABLE_UserEvent)
         *(written ? &tally->events : &tally->unwritten_events) += frame->rows;
     tally->processes.table = grm_table(TABLE_Process);
     return table == TABLE_Process ? latest_add(&tally->processes, frame, err) : 0;

@@ -107,6 +107,43 @@ static int note_keyed_rows(struct trace *trace, enum grm_table table, struct fra
     return 0;
 }
 
+static int note_definitions(struct trace *trace, struct frame *frame, struct error *err)
+{
+    const struct vector *vector =
+        batch_load(&trace->batch, frame, grm_table(TABLE_UserEvent), err) < 0
+            ? NULL
+            : batch_dictionary(&trace->batch, UserEvent_Definition, err);
+
+    for (size_t i = 0; vector && i < vector->texts.count; i++) {
+        const struct name *name = trace_name(trace, vector->texts.items[i]);
+        const struct name **entry =
+            name ? map_obtain(&trace->user_definitions, &name, sizeof name, sizeof name) : NULL;
+
+        if (!entry)
+            return error_no_memory(err);
+        *entry = name;
+    }
+    return vector ? 0 : -1;
+}
+
+static int note_cut(struct trace *trace, struct frame *frame, struct error *err)
+{
+    if (batch_load(&trace->batch, frame, grm_table(TABLE_Dropped), err) < 0 ||
+        batch_decode_all(&trace->batch, err) < 0)
+        return -1;
+
+    struct value reason =
+        frame->rows ? batch_value(&trace->batch, Dropped_Reason, 0) : value_null();
+    if (reason.type && !strcmp(reason.text, REASON_SIZE)) {
+        trace->cut = trace->last_news;
+        trace_warn(
+            trace,
+            "%s reached its size limit, and has no later events; the table Dropped says when",
+            trace->path);
+    }
+    return 0;
+}
+
 /* Tables that this release does not know are passed by. */
 static int note_frame(struct trace *trace, struct frame *frame, struct error *err)
 {
@@ -125,6 +162,9 @@ static int note_frame(struct trace *trace, struct frame *frame, struct error *er
         trace->last_news = MAX(trace->last_news, times->max);
         trace->event_count += frame->rows;
     }
+    if ((table == TABLE_UserEvent && note_definitions(trace, frame, err) < 0) ||
+        (table == TABLE_Dropped && note_cut(trace, frame, err) < 0))
+        return -1;
     if (trace->latest[table].table && note_keyed_rows(trace, (enum grm_table)table, frame, err) < 0)
         return -1;
     return ARRAY_PUSH(trace->places[table], place) ? 0 : error_no_memory(err);
@@ -206,7 +246,7 @@ struct trace *trace_open(const char *path, void (*warn)(const char *warning), st
         error_no_memory(err);
         return NULL;
     }
-    *trace = (struct trace){.path = path, .warn = warn, .last_news = NONE};
+    *trace = (struct trace){.path = path, .warn = warn, .last_news = NONE, .cut = NONE};
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
         if (table_has_key(grm_table(table)))
             trace->latest[table].table = grm_table(table);
@@ -227,6 +267,7 @@ void trace_close(struct trace *trace)
         latest_free(&trace->latest[table]);
     }
     map_free(&trace->processes);
+    map_free(&trace->user_definitions);
     map_free(&trace->names);
     map_free(&trace->warnings);
     batch_free(&trace->batch);

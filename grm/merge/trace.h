@@ -45,11 +45,13 @@ struct trace {
     bool job_ended;    /* and the writer got to say so */
     int64_t watermark; /* no event still to come is earlier */
     int64_t last_news;
+    int64_t cut; /* where the size limit stopped it, or NONE */
     size_t event_count;
     const struct name *job;
     ARRAY(struct frame_place) places[PUBLISHED_TABLE_COUNT];
     struct latest latest[PUBLISHED_TABLE_COUNT]; /* of the tables that have a key */
     struct map processes, names;                 /* in order of index */
+    struct map user_definitions;                 /* the names that UserEvent has in Definition */
     struct frame_reader reader;
     struct batch batch;
     struct map warnings;

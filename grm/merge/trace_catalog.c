@@ -2,25 +2,53 @@
 
 #include "grm/merge/derived.h"
 #include "grm/merge/stored.h"
+#include "grm/merge/user_tables.h"
 
 #include <strings.h>
 
-static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
-{
-    int table = grm_table_named(name);
-
-    (void)catalog;
-    return table < 0 || strchr(name, '.') || (vdb && strcasecmp(vdb, "grm") != 0)
-               ? NULL
-               : grm_table(table);
-}
+struct user_source {
+    struct table table;
+    struct trace_source source;
+};
 
 static struct cursor *open_pass(struct source *source, struct error *err)
 {
     struct trace_source *self = (struct trace_source *)source;
 
+    if (self->table == TABLE_COUNT)
+        return user_tables_open(self->trace, source->table, err);
     return (self->table < PUBLISHED_TABLE_COUNT ? stored_open : derived_open)(self->trace,
                                                                               self->table, err);
+}
+
+static const struct table *find_user_table(struct trace_catalog *self, const char *name)
+{
+    MAP_EACH (struct user_source, user, &self->user_sources)
+        if (!strcasecmp(user->table.name, name))
+            return &user->table;
+
+    struct user_source *user = map_obtain(&self->user_sources, name, strlen(name), sizeof *user);
+    if (user && user_tables_find(self->trace, name, &user->table, &(struct error){0}) > 0) {
+        user->source = (struct trace_source){
+            {.source = {&user->table, (double)self->trace->event_count, open_pass}},
+            self->trace,
+            TABLE_COUNT};
+        return &user->table;
+    }
+    if (user) {
+        table_free(&user->table);
+        map_remove(&self->user_sources, user);
+    }
+    return NULL;
+}
+
+static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
+{
+    int table = grm_table_named(name);
+
+    if (strchr(name, '.') || (vdb && strcasecmp(vdb, "grm") != 0))
+        return NULL;
+    return table < 0 ? find_user_table((struct trace_catalog *)catalog, name) : grm_table(table);
 }
 
 static double estimate_rows(const struct trace *trace, enum grm_table table)
@@ -35,10 +63,13 @@ static struct source *open_table(struct catalog *catalog, const struct table *ta
                                  const struct condition *where, struct error *err)
 {
     struct trace_catalog *self = (struct trace_catalog *)catalog;
-    enum grm_table which = grm_table_named(table->name);
-    struct trace_source *source = &self->sources[which];
+    int which = grm_table_named(table->name);
 
     (void)where;
+    if (which < 0)
+        return &((struct user_source *)table)->source.rows.source;
+
+    struct trace_source *source = &self->sources[which];
     if (source->trace)
         return &source->rows.source;
     frame_source_init(&source->rows, table);
@@ -67,12 +98,17 @@ void trace_catalog_free(struct trace_catalog *catalog)
 {
     for (size_t i = 0; i < TABLE_COUNT; i++)
         frame_list_free(&catalog->sources[i].rows.frames);
+    MAP_EACH (struct user_source, user, &catalog->user_sources)
+        table_free(&user->table);
+    map_free(&catalog->user_sources);
 }
 
 struct cursor *trace_follow(struct trace *trace, const struct table *table, struct error *err)
 {
-    enum grm_table which = grm_table_named(table->name);
+    int which = grm_table_named(table->name);
     bool as_stored = which < PUBLISHED_TABLE_COUNT && which != TABLE_Event;
 
+    if (which < 0)
+        return user_tables_open(trace, table, err);
     return (as_stored ? stored_open : derived_open)(trace, which, err);
 }

@@ -7,7 +7,7 @@
 struct trace_source {
     struct frame_source rows; /* holds frames only for a table with a key */
     struct trace *trace;
-    enum grm_table table;
+    enum grm_table table; /* TABLE_COUNT for one of the program's own */
 };
 
 /* A table with a key has the newest row for each. Do not refresh the trace during a query. */
@@ -15,6 +15,7 @@ struct trace_catalog {
     struct catalog catalog;
     struct trace *trace;
     struct trace_source sources[TABLE_COUNT];
+    struct map user_sources;
 };
 
 void trace_catalog_init(struct trace_catalog *catalog, struct trace *trace);

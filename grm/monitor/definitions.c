@@ -1,22 +1,27 @@
 #include "grm/monitor/definitions.h"
 
+/* The payload is copied first, since the process can change it. */
 static void add_point(struct process *process, const struct definition *definition,
-                      const char *payload, size_t size)
+                      const char *payload, size_t size, int64_t now)
 {
-    struct buffer name = {0}, site = {0};
+    char texts[16 * KIB + 3] = {0};
     size_t name_size = MIN(definition->name_size, size);
 
-    buffer_append(&name, payload, name_size);
-    buffer_append(&site, payload + name_size, strnlen(payload + name_size, size - name_size));
-    if (site.size)
-        buffer_printf(&site, ":%u", definition->count);
+    memcpy(texts, payload, size);
+    if (name_size)
+        texts[name_size - 1] = '\0';
 
-    struct point *point = output_point(process->output, name_size ? buffer_text(&name) : NULL,
-                                       site.size ? buffer_text(&site) : NULL);
-    if (name.failed || site.failed || !ARRAY_PUSH(process->points, point))
+    const char *file = texts + name_size, *module = file + strlen(file) + 1;
+    struct point *point = points_define(
+        process->all_points,
+        (struct point_definition){definition->kind,
+                                  name_size ? texts : NULL,
+                                  file,
+                                  definition->count,
+                                  {process->pid, module, definition->build, definition->address}},
+        now);
+    if (!ARRAY_PUSH(process->points, point))
         output_fail_for_memory(process->output);
-    buffer_free(&name);
-    buffer_free(&site);
 }
 
 static void publish_members(struct process *process, const struct definition *definition,
@@ -32,7 +37,7 @@ static void publish_members(struct process *process, const struct definition *de
                        });
 }
 
-void definitions_read(struct process *process)
+void definitions_read(struct process *process, int64_t now)
 {
     size_t end = process->shared->definitions_size;
 
@@ -47,8 +52,8 @@ void definitions_read(struct process *process)
         if (definition.size < sizeof definition || definition.size % 8 ||
             definition.size > end - process->definitions_read)
             return;
-        if (definition.kind == DEFINITION_POINT)
-            add_point(process, &definition, start + sizeof definition, MIN(size, 16 * KIB));
+        if (definition.kind != DEFINITION_COMM)
+            add_point(process, &definition, start + sizeof definition, MIN(size, 16 * KIB), now);
         else if (process->definitions_read >= process->fixed.inherited_size)
             publish_members(process, &definition, (const int32_t *)(start + sizeof definition),
                             size);

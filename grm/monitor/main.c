@@ -1,4 +1,5 @@
-/* grm-monitor URL JOB: processes attach at descriptor 3, and standard input is the lifeline. */
+/* grm-monitor URL JOB [+INCLUDED | -EXCLUDED]...
+ * Processes attach at descriptor 3, and standard input is the lifeline. */
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "grm/monitor/monitor.h"
@@ -6,16 +7,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static char **patterns_marked(char mark, int count, char **words)
+{
+    char **patterns = calloc((size_t)count + 1, sizeof *patterns);
+
+    for (char **next = patterns; patterns && *words; words++)
+        if (**words == mark)
+            *next++ = *words + 1;
+    return patterns;
+}
+
 int main(int argc, char **argv)
 {
+    static struct function_patterns patterns;
     struct error err;
 
-    if (argc != 3) {
+    if (argc < 3 || !(patterns.included = patterns_marked('+', argc, argv + 3)) ||
+        !(patterns.excluded = patterns_marked('-', argc, argv + 3))) {
         log_line("this program is for grm run to start");
         return EXIT_FAILURE;
     }
+    unsetenv("DEBUGINFOD_URLS");   /* a download would hold up the job */
     file_allow_many_descriptors(); /* each process takes one */
-    if (monitor_run((struct monitor_settings){argv[1], argv[2], 3, STDIN_FILENO}, &err) == 0)
+    if (monitor_run((struct monitor_settings){argv[1], argv[2], 3, STDIN_FILENO, patterns}, &err) ==
+        0)
         return EXIT_SUCCESS;
     log_line("%s", err.message);
     return EXIT_FAILURE;

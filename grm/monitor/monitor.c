@@ -22,6 +22,7 @@
 
 struct monitor {
     struct output output;
+    struct points points;
     struct door door;
     struct timebase timebase;
     int epoll, lifeline;
@@ -53,6 +54,7 @@ static void admit(struct monitor *monitor, struct arrival arrival)
     }
     process->pid = arrival.pid;
     process->output = &monitor->output;
+    process->all_points = &monitor->points;
     process->timebase = &monitor->timebase;
     process->number = monitor->process_count++;
     if (ARRAY_PUSH(monitor->processes, process)) {
@@ -96,6 +98,20 @@ static bool settle(struct monitor *monitor, struct process *process, int64_t now
     return finished;
 }
 
+/* A new point may be in a module whose debug information is yet to be read. */
+static void say_whether_resolving(struct monitor *monitor)
+{
+    bool resolving = false;
+
+    for (size_t i = 0; i < monitor->processes.count; i++) {
+        const struct process *process = monitor->processes.items[i];
+
+        resolving |= process->shared->definitions_size > process->definitions_read;
+    }
+    for (size_t i = 0; i < monitor->processes.count; i++)
+        monitor->processes.items[i]->shared->resolving = resolving;
+}
+
 static void sweep(struct monitor *monitor)
 {
     int64_t horizon = timebase_now(&monitor->timebase) - WATERMARK_MARGIN, complete = horizon;
@@ -109,6 +125,7 @@ static void sweep(struct monitor *monitor)
     int64_t now = timebase_sample(&monitor->timebase);
     bool overdue = monitor->last_call && now >= monitor->last_call + STRAGGLER_GRACE;
     monitor->more = false;
+    say_whether_resolving(monitor);
     for (size_t i = 0; i < monitor->processes.count; i++) {
         struct process *process = monitor->processes.items[i];
         bool more = false;
@@ -123,6 +140,7 @@ static void sweep(struct monitor *monitor)
         }
     }
     monitor->processes.count = kept;
+    say_whether_resolving(monitor);
     monitor->watermark = MAX(monitor->watermark, complete);
 }
 
@@ -145,6 +163,9 @@ static void seal_period(struct monitor *monitor, int64_t now)
                        [Clock_OffsetNs] = value_integer(0), /* this is the main monitor's host */
                    });
     output_seal(output, TABLE_CommMember);
+    output_seal(output, TABLE_Source);
+    output_seal(output, TABLE_Dropped);
+    output_seal(output, TABLE_UserEvent);
     output_seal(output, TABLE_Event);
     output_seal(output, TABLE_State);
     output_seal(output, TABLE_Process);
@@ -204,6 +225,7 @@ static int start(struct monitor *monitor, struct monitor_settings settings, stru
 
     monitor->epoll = epoll_create1(EPOLL_CLOEXEC);
     monitor->door = (struct door){.listener = settings.listener, .epoll = monitor->epoll};
+    monitor->points = (struct points){&monitor->output, .patterns = settings.patterns};
     timebase_init(&monitor->timebase);
     if (epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.listener, &knock) < 0 ||
         epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.lifeline, &end) < 0)
@@ -222,6 +244,7 @@ int monitor_run(struct monitor_settings settings, struct error *err)
     for (size_t i = 0; i < monitor->processes.count; i++)
         process_free(monitor->processes.items[i]);
     free(monitor->processes.items);
+    points_free(&monitor->points);
     door_free(&monitor->door);
     output_free(&monitor->output);
     close(monitor->epoll);

@@ -9,7 +9,7 @@ int output_open(struct output *output, const char *url, const char *job, struct 
                                         Event_Tag,  Event_Comm, Event_Bytes};
 
     output->job = job;
-    output->frame = 1;
+    output->frame = output->user_frame = 1;
     if (job_publisher_open(&output->publisher, url, err) < 0)
         return -1;
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
@@ -26,6 +26,7 @@ void output_free(struct output *output)
 {
     publisher_free(&output->publisher);
     map_free(&output->points);
+    map_free(&output->shapes);
 }
 
 void output_fail_for_memory(struct output *output)
@@ -83,7 +84,8 @@ void output_add_pattern(struct output *output, struct pattern pattern, bool has_
     put_text(output, Event_Site, entry, pattern.sited->site, &pattern.sited->site_code);
     if (!has_envelope)
         return;
-    output_put(output, Event_Comm, entry, pattern.comm);
+    if (pattern.comm != COMM_NONE)
+        output_put(output, Event_Comm, entry, pattern.comm);
     if (pattern.peer != RECORD_NONE)
         output_put(output, Event_Peer, entry, pattern.peer);
     if (pattern.tag != RECORD_NONE)
@@ -102,18 +104,20 @@ void output_add_row(struct output *output, enum grm_table table, struct value *r
         output_seal(output, table);
 }
 
+_Static_assert((int)Event_TimeNs == (int)UserEvent_TimeNs, "the two are sealed alike");
+
 void output_seal(struct output *output, enum grm_table table)
 {
     struct builder *builder = &output->outlets[table]->builder;
 
-    if (table == TABLE_Event && builder->rows) {
+    if ((table == TABLE_Event || table == TABLE_UserEvent) && builder->rows) {
         int64_t job = builder_code(builder, Event_Job, output->job, &output->failure);
 
         output->failed |= job < 0;
         builder_put_run(&builder->columns.items[Event_Job], 0, builder->rows, job);
         builder_put_all(&builder->columns.items[Event_TimeNs], builder->rows);
         output->rows_this_period += builder->rows;
-        output->frame++;
+        ++*(table == TABLE_Event ? &output->frame : &output->user_frame);
     }
 
     bool busy = MAX(output->rows_this_period, output->rows_last_period) > BUSY_ROWS;

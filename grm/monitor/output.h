@@ -16,6 +16,9 @@ struct memo {
 struct point {
     const char *name, *site;
     struct memo name_code, site_code, patterns[EVENT_KIND_COUNT];
+    enum { POINT_KEPT, POINT_WATCHED, POINT_DROPPED } treatment;
+    int64_t calls, time_spent; /* of one that is watched */
+    struct row_shape *shape;   /* of the last row of a user's table that it made */
 };
 
 /* What rows of Event have in common with many others. Peer and tag may be RECORD_NONE, and the
@@ -34,8 +37,9 @@ struct output {
     struct publisher publisher;
     struct outlet *outlets[PUBLISHED_TABLE_COUNT];
     struct builder *events;
-    uint32_t frame; /* counts the frames of events, from 1 */
-    struct map points;
+    uint32_t frame;      /* counts the frames of events, from 1 */
+    uint32_t user_frame; /* and those of UserEvent */
+    struct map points, shapes;
     struct point nowhere;
     struct memo kind_codes[EVENT_KIND_COUNT];
     /* A pattern that has been pushed out of its slot is simply added to the frame again. */
@@ -61,7 +65,7 @@ struct point *output_point(struct output *output, const char *name, const char *
 void output_add_pattern(struct output *output, struct pattern pattern, bool has_envelope,
                         struct memo *memo);
 
-/* Adds a row to any table but Event, and fills in its Job. */
+/* Adds a row to any table but Event and UserEvent, and fills in its Job. */
 void output_add_row(struct output *output, enum grm_table table, struct value *row);
 /* Queues the table's rows, if any. Frames reach a consumer in the order they were sealed. */
 void output_seal(struct output *output, enum grm_table table);

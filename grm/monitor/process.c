@@ -134,7 +134,7 @@ int64_t process_drain(struct process *process, int64_t horizon, bool *more)
     uint64_t ringless_lost = process->shared->lost;
 
     announce(process);
-    definitions_read(process);
+    definitions_read(process, horizon);
     for (size_t i = 0; i < process->threads.count; i++) {
         int64_t reached = thread_drain(&process->threads.items[i], horizon, more);
 

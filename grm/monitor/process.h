@@ -1,12 +1,13 @@
 /* One traced process, as its local monitor sees it. */
 #pragma once
 
-#include "grm/monitor/output.h"
+#include "grm/monitor/points.h"
 #include "grm/monitor/timebase.h"
 #include "grm/trace/arena.h"
 
 struct process {
     struct output *output;
+    struct points *all_points;
     const struct timebase *timebase;
     int64_t number;
     int pidfd;

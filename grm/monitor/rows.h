@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/base/clock.h"
+#include "grm/monitor/points.h"
 #include "grm/monitor/thread.h"
 
 /* A longer pause between two failed polls is computation, and is left out of their blocks. */
@@ -112,8 +113,10 @@ INLINE void put_real(struct output *output, size_t row, double real)
 INLINE void push_block(struct thread *thread, struct point *point)
 {
     if (thread->too_deep || thread->stack.count == MAX_DEPTH ||
-        !ARRAY_PUSH(thread->stack, (struct open_block){point, thread->time}))
+        !ARRAY_PUSH(thread->stack, (struct open_block){point, thread->time, thread->hidden}))
         thread->too_deep++;
+    else
+        thread->hidden = 0;
 }
 
 INLINE void add_begin(struct output *output, struct thread *thread, struct point *point)
@@ -122,14 +125,39 @@ INLINE void add_begin(struct output *output, struct thread *thread, struct point
     add_row(output, thread, EVENT_BEGIN, point);
 }
 
+/* The process stops recording a dropped function once it sees its bit. */
+INLINE void begin_unless_hidden(struct output *output, struct thread *thread, struct point *point,
+                                struct record record)
+{
+    uint32_t number = record.what >> RECORD_POINT_SHIFT;
+
+    if (__builtin_expect(point->treatment != POINT_DROPPED && !(record.what & RECORD_HIDDEN), 1) ||
+        thread->too_deep) {
+        add_begin(output, thread, point);
+        return;
+    }
+    thread->hidden++;
+    if (point->treatment == POINT_DROPPED && number < MUTABLE_POINTS)
+        arena_muted(thread->process->shared)[number / 8] |= 1 << number % 8;
+}
+
 INLINE size_t add_end(struct output *output, struct thread *thread)
 {
-    size_t row = add_row(output, thread, EVENT_END, innermost(thread));
+    struct point *point = innermost(thread);
+    size_t row = add_row(output, thread, EVENT_END, point);
 
-    if (thread->too_deep)
+    if (thread->too_deep) {
         thread->too_deep--;
-    else if (thread->stack.count)
-        thread->stack.count--;
+    } else if (thread->stack.count) {
+        const struct open_block *block = &thread->stack.items[--thread->stack.count];
+
+        thread->hidden = block->hidden_outside;
+        if (point->treatment == POINT_WATCHED) {
+            point->time_spent += thread->time - block->start;
+            if (++point->calls == FREQUENT_CALLS)
+                point_review(output, point, thread->time);
+        }
+    }
     return row;
 }
 
@@ -190,5 +218,5 @@ static inline void add_loss(struct output *output, struct thread *thread, uint64
 {
     put_real(output, add_row(output, thread, EVENT_LOST, &output->nowhere), (double)count);
     thread->process->lost += count;
-    thread->stack.count = thread->too_deep = 0;
+    thread->stack.count = thread->too_deep = thread->hidden = 0;
 }

@@ -1,6 +1,7 @@
 #include "grm/monitor/thread.h"
 
 #include "grm/monitor/rows.h"
+#include "grm/monitor/user_rows.h"
 
 /* How many chunks of one ring a sweep reads, before the other rings have their turn. */
 enum { CHUNKS_PER_SWEEP = 64 };
@@ -70,18 +71,24 @@ static void switch_thread(struct thread *thread, int32_t number)
 {
     end_rows(thread);
     if (number != thread->number)
-        thread->stack.count = thread->too_deep = 0;
+        thread->stack.count = thread->too_deep = thread->hidden = 0;
     if (thread->state_published)
         thread_publish_state(thread);
     thread->number = number;
     thread->state_published = thread->state_changed = false;
 }
 
-static inline size_t record_size(unsigned kind)
+/* A row's is nonsense if it is not a multiple of 8 that can hold the head. */
+static inline size_t record_size(struct record record)
 {
+    unsigned kind = record.what & RECORD_KIND_MASK;
+
     return kind < RECORD_COUNTER ? sizeof(struct record)
            : kind < RECORD_SEND  ? sizeof(struct value_record)
-                                 : sizeof(struct message_record);
+           : kind < RECORD_ROW   ? sizeof(struct message_record)
+           : record.small % 8 || record.small < (int)sizeof(struct row_record)
+               ? CHUNK_SIZE
+               : (size_t)record.small;
 }
 
 static void read_rare_record(struct output *output, struct thread *thread, struct record record,
@@ -91,7 +98,7 @@ static void read_rare_record(struct output *output, struct thread *thread, struc
     unsigned kind = record.what & RECORD_KIND_MASK;
     struct value_record value = {0};
 
-    memcpy(&value, at, record_size(kind));
+    memcpy(&value, at, record_size(record));
     if (kind == RECORD_MARK) {
         add_row(output, thread, EVENT_MARK, point);
     } else if (kind == RECORD_COUNTER) {
@@ -124,13 +131,19 @@ INLINE void read_record(struct output *output, struct thread *thread, struct rec
 
     struct point *point = point_of(thread->process, record);
     if (kind == RECORD_BEGIN) {
-        add_begin(output, thread, point);
+        begin_unless_hidden(output, thread, point, record);
     } else if (kind == RECORD_END) {
-        add_end(output, thread);
+        if (__builtin_expect(thread->hidden, 0) && !thread->too_deep)
+            thread->hidden--;
+        else
+            add_end(output, thread);
+    } else if (kind == RECORD_ROW) {
+        if (!user_rows_add(thread, point, at, (size_t)record.small))
+            add_loss(output, thread, 1);
     } else if (kind >= RECORD_SEND) {
         struct message_record message = *(const struct message_record *)at;
 
-        if (kind == RECORD_COLLECTIVE) {
+        if (kind == RECORD_OPERATION) {
             push_block(thread, point);
             add_envelope_row(output, thread, EVENT_BEGIN, point, point, &message);
         } else {
@@ -155,7 +168,7 @@ static bool read_chunk(struct output *output, struct thread *thread)
         struct record record = *(const struct record *)(base + at);
         atomic_signal_fence(memory_order_seq_cst); /* so that what is checked is what is used */
         unsigned kind = record.what & RECORD_KIND_MASK;
-        if (kind >= RECORD_KIND_COUNT || at + record_size(kind) > end)
+        if (kind >= RECORD_KIND_COUNT || at + record_size(record) > end)
             return false;
         if (kind == RECORD_JUMP) {
             thread->tail = record.ticks + sizeof(struct chunk);
@@ -164,7 +177,7 @@ static bool read_chunk(struct output *output, struct thread *thread)
             return is_chunk(thread->process, record.ticks);
         }
         read_record(output, thread, record, base + at);
-        at += record_size(kind);
+        at += record_size(record);
         if (builder_full(output->events))
             end_rows(thread);
     }

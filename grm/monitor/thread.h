@@ -6,6 +6,7 @@
 struct open_block {
     struct point *point;
     int64_t start;
+    size_t hidden_outside; /* the thread's `hidden` when it began */
 };
 
 struct thread {
@@ -23,6 +24,7 @@ struct thread {
     size_t first_row; /* of those in the present frame that lack Process, Rank and Thread */
     ARRAY(struct open_block) stack;
     size_t too_deep; /* blocks beyond the stack's limit */
+    size_t hidden;   /* blocks inside the innermost one that have begun, but have no row */
     uint64_t lost_reported;
     bool state_changed, state_published;
 

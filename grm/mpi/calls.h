@@ -1,27 +1,54 @@
-/* Every MPI call that is traced, described once. Define these, then include this file:
+/* Every MPI call that is traced, described once. wrappers.c says what each kind of call records.
+ * Define all the kinds, or else CALL(name, parameters) for them all, and then include this file.
  *
- *   BLOCK(name, parameters)                     is only a block
- *   SEND(name, parameters)                      also sends `count` of `type` to `dest`
- *   PERSISTENT_SEND(name, parameters)           will send so at each MPI_Start
- *   COLLECTIVE(name, parameters, root, bytes)   `bytes` is this process's own share
- *   CONSTRUCTOR(name, parameters, parent, tag)  makes the communicator *newcomm
- *   CUSTOM(name, parameters)                    has a wrapper written by hand, traced_NAME()
- *
- * Those not defined fall back on CALL(name, parameters). parameters.h gives each parameter's type.
- * `bytes` must never look at an argument that MPI says it ignores. */
+ * parameters.h gives each parameter's type. An expression for bytes is this process's own share,
+ * and must never look at an argument that MPI says it ignores. */
 
-#ifndef BLOCK
-#define BLOCK CALL
-#define SEND CALL
-#define PERSISTENT_SEND CALL
+#ifdef CALL
+#define BLOCK(name, parameters, ...) CALL(name, parameters)
+#define POLL(name, parameters, ...) CALL(name, parameters)
+#define MOVE(name, parameters, ...) CALL(name, parameters)
+#define SEND(name, parameters, ...) CALL(name, parameters)
+#define PERSISTENT_SEND(name, parameters, ...) CALL(name, parameters)
+#define RECEIVE(name, parameters, ...) CALL(name, parameters)
+#define POST(name, parameters, ...) CALL(name, parameters)
+#define PERSISTENT_RECEIVE(name, parameters, ...) CALL(name, parameters)
+#define MATCHED_RECEIVE(name, parameters, ...) CALL(name, parameters)
+#define MATCHED_POST(name, parameters, ...) CALL(name, parameters)
+#define EXCHANGE(name, parameters, ...) CALL(name, parameters)
+#define POSTED_EXCHANGE(name, parameters, ...) CALL(name, parameters)
 #define COLLECTIVE(name, parameters, ...) CALL(name, parameters)
 #define CONSTRUCTOR(name, parameters, ...) CALL(name, parameters)
-#define CUSTOM CALL
+#define CUSTOM(name, parameters, ...) CALL(name, parameters)
 #endif
 
-#define COLLECTIVES(blocking, immediate, parameters, ...) \
-    COLLECTIVE(blocking, parameters, __VA_ARGS__) \
-    COLLECTIVE(immediate, (UNWRAP parameters, request), __VA_ARGS__)
+/* The preload knows no MPI, and has every call. */
+#if !defined(MPI_VERSION) || MPI_VERSION >= 4
+#define HAS_MPI_4 1
+#define PERSISTENT_COLLECTIVE(name, parameters) BLOCK(name, (UNWRAP parameters, info, request))
+#else
+#define HAS_MPI_4 0
+#define PERSISTENT_COLLECTIVE(name, parameters)
+#endif
+
+#define SIZED_COLLECTIVES(blocking, immediate, parameters, ...) \
+    COLLECTIVE(SIZED(blocking), parameters, __VA_ARGS__) \
+    COLLECTIVE(SIZED(immediate), (UNWRAP parameters, request), __VA_ARGS__) \
+    PERSISTENT_COLLECTIVE(SIZED(blocking##_init), parameters)
+
+#define SIZED(name) name
+#define COUNT_TYPE int
+#define OFFSET_TYPE int
+#include "grm/mpi/sized_calls.h"
+
+#if HAS_MPI_4
+#define SIZED(name) name##_c
+#define COUNT_TYPE MPI_Count
+#define OFFSET_TYPE MPI_Aint
+#include "grm/mpi/sized_calls.h"
+#endif
+
+#define COUNT_TYPE int
 
 /* clang-format off */
 CUSTOM(Init, (argc, argv))
@@ -29,35 +56,12 @@ CUSTOM(Init_thread, (argc, argv, required, provided))
 BLOCK(Finalize, ())
 BLOCK(Abort, (comm, code))
 
-SEND(Send, (sendbuf, count, type, dest, tag, comm))
-SEND(Bsend, (sendbuf, count, type, dest, tag, comm))
-SEND(Rsend, (sendbuf, count, type, dest, tag, comm))
-SEND(Ssend, (sendbuf, count, type, dest, tag, comm))
-SEND(Isend, (sendbuf, count, type, dest, tag, comm, request))
-SEND(Ibsend, (sendbuf, count, type, dest, tag, comm, request))
-SEND(Irsend, (sendbuf, count, type, dest, tag, comm, request))
-SEND(Issend, (sendbuf, count, type, dest, tag, comm, request))
-PERSISTENT_SEND(Send_init, (sendbuf, count, type, dest, tag, comm, request))
-PERSISTENT_SEND(Bsend_init, (sendbuf, count, type, dest, tag, comm, request))
-PERSISTENT_SEND(Rsend_init, (sendbuf, count, type, dest, tag, comm, request))
-PERSISTENT_SEND(Ssend_init, (sendbuf, count, type, dest, tag, comm, request))
-BLOCK(Buffer_detach, (recvbuf, size))
-
-CUSTOM(Recv, (recvbuf, count, type, source, tag, comm, status))
-CUSTOM(Irecv, (recvbuf, count, type, source, tag, comm, request))
-CUSTOM(Recv_init, (recvbuf, count, type, source, tag, comm, request))
-CUSTOM(Sendrecv, (sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source,
-                  recvtag, comm, status))
-CUSTOM(Sendrecv_replace, (recvbuf, count, type, dest, sendtag, source, recvtag, comm, status))
 CUSTOM(Start, (request))
 CUSTOM(Startall, (count, requests))
-
-BLOCK(Probe, (source, tag, comm, status))
-CUSTOM(Iprobe, (source, tag, comm, flag, status))
+CUSTOM(Probe, (source, tag, comm, status))
+POLL(Iprobe, (source, tag, comm, flag, status))
 CUSTOM(Mprobe, (source, tag, comm, message, status))
 CUSTOM(Improbe, (source, tag, comm, flag, message, status))
-CUSTOM(Mrecv, (recvbuf, count, type, message, status))
-CUSTOM(Imrecv, (recvbuf, count, type, message, request))
 
 CUSTOM(Wait, (request, status))
 CUSTOM(Waitall, (count, requests, statuses))
@@ -68,56 +72,12 @@ CUSTOM(Testall, (count, requests, flag, statuses))
 CUSTOM(Testany, (count, requests, which, flag, status))
 CUSTOM(Testsome, (count, requests, outcount, indices, statuses))
 CUSTOM(Request_free, (request))
-BLOCK(Cancel, (request))
+CUSTOM(Cancel, (request))
+POLL(Request_get_status, (handle, flag, status))
 
-COLLECTIVES(Barrier, Ibarrier, (comm), NO_ROOT, 0)
-COLLECTIVES(Bcast, Ibcast, (recvbuf, count, type, root, comm), root, size_of(count, type))
-COLLECTIVES(Reduce, Ireduce, (sendbuf, recvbuf, count, type, op, root, comm), root,
-            size_of(count, type))
-COLLECTIVES(Allreduce, Iallreduce, (sendbuf, recvbuf, count, type, op, comm), NO_ROOT,
-            size_of(count, type))
-COLLECTIVES(Scan, Iscan, (sendbuf, recvbuf, count, type, op, comm), NO_ROOT, size_of(count, type))
-COLLECTIVES(Exscan, Iexscan, (sendbuf, recvbuf, count, type, op, comm), NO_ROOT,
-            size_of(count, type))
-COLLECTIVES(Reduce_scatter, Ireduce_scatter, (sendbuf, recvbuf, recvcounts, type, op, comm), NO_ROOT,
-            size_of(recvcounts[group->rank], type))
-COLLECTIVES(Reduce_scatter_block, Ireduce_scatter_block, (sendbuf, recvbuf, count, type, op, comm),
-            NO_ROOT, size_of(count, type))
-COLLECTIVES(Gather, Igather,
-            (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm), root,
-            sendbuf == MPI_IN_PLACE ? size_of(recvcount, recvtype) : size_of(sendcount, sendtype))
-COLLECTIVES(Gatherv, Igatherv,
-            (sendbuf, sendcount, sendtype, recvbuf, recvcounts, recvoffsets, recvtype, root, comm), root,
-            sendbuf == MPI_IN_PLACE ? size_of(recvcounts[group->rank], recvtype)
-                                    : size_of(sendcount, sendtype))
-COLLECTIVES(Scatter, Iscatter,
-            (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm), root,
-            recvbuf == MPI_IN_PLACE ? size_of(sendcount, sendtype) : size_of(recvcount, recvtype))
-COLLECTIVES(Scatterv, Iscatterv,
-            (sendbuf, sendcounts, sendoffsets, sendtype, recvbuf, recvcount, recvtype, root, comm), root,
-            recvbuf == MPI_IN_PLACE ? size_of(sendcounts[group->rank], sendtype)
-                                    : size_of(recvcount, recvtype))
-COLLECTIVES(Allgather, Iallgather,
-            (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm), NO_ROOT,
-            sendbuf == MPI_IN_PLACE ? size_of(recvcount, recvtype) : size_of(sendcount, sendtype))
-COLLECTIVES(Allgatherv, Iallgatherv,
-            (sendbuf, sendcount, sendtype, recvbuf, recvcounts, recvoffsets, recvtype, comm), NO_ROOT,
-            sendbuf == MPI_IN_PLACE ? size_of(recvcounts[group->rank], recvtype)
-                                    : size_of(sendcount, sendtype))
-COLLECTIVES(Alltoall, Ialltoall,
-            (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm), NO_ROOT,
-            group->peer_count * (sendbuf == MPI_IN_PLACE ? size_of(recvcount, recvtype)
-                                                         : size_of(sendcount, sendtype)))
-COLLECTIVES(Alltoallv, Ialltoallv,
-            (sendbuf, sendcounts, sendoffsets, sendtype, recvbuf, recvcounts, recvoffsets, recvtype,
-             comm), NO_ROOT,
-            sendbuf == MPI_IN_PLACE ? size_of_all(group, recvcounts, &recvtype, 0)
-                                    : size_of_all(group, sendcounts, &sendtype, 0))
-COLLECTIVES(Alltoallw, Ialltoallw,
-            (sendbuf, sendcounts, sendoffsets, sendtypes, recvbuf, recvcounts, recvoffsets, recvtypes,
-             comm), NO_ROOT,
-            sendbuf == MPI_IN_PLACE ? size_of_all(group, recvcounts, recvtypes, 1)
-                                    : size_of_all(group, sendcounts, sendtypes, 1))
+COLLECTIVE(Barrier, (comm), NO_ROOT, 0)
+COLLECTIVE(Ibarrier, (comm, request), NO_ROOT, 0)
+PERSISTENT_COLLECTIVE(Barrier_init, (comm))
 
 CONSTRUCTOR(Comm_dup, (comm, newcomm), comm, 0)
 CONSTRUCTOR(Comm_dup_with_info, (comm, info, newcomm), comm, 0)
@@ -139,13 +99,48 @@ CONSTRUCTOR(Intercomm_merge, (comm, key, newcomm), comm, 0)
 CUSTOM(Comm_idup, (comm, newcomm, request))
 CUSTOM(Comm_free, (oldcomm))
 CUSTOM(Comm_disconnect, (oldcomm))
-/* clang-format on */
+BLOCK(Comm_spawn, (name, arguments, count, info, root, comm, newcomm, indices))
+BLOCK(Comm_accept, (name, info, root, comm, newcomm))
+BLOCK(Comm_connect, (name, info, root, comm, newcomm))
+#if HAS_MPI_4
+CUSTOM(Comm_idup_with_info, (comm, info, newcomm, request))
+BLOCK(Pready, (code, handle))
+POLL(Parrived, (handle, code, flag))
+#endif
 
-#undef CALL
-#undef BLOCK
-#undef SEND
-#undef PERSISTENT_SEND
-#undef COLLECTIVE
-#undef COLLECTIVES
-#undef CONSTRUCTOR
-#undef CUSTOM
+MOVE(Fetch_and_op, (sendbuf, recvbuf, type, dest, place, op, window), size_of(1, type))
+MOVE(Compare_and_swap, (sendbuf, expected, recvbuf, type, dest, place, window), size_of(1, type))
+BLOCK(Win_create_dynamic, (info, comm, newwindow))
+BLOCK(Win_free, (newwindow))
+BLOCK(Win_fence, (code, window))
+BLOCK(Win_start, (members, code, window))
+BLOCK(Win_complete, (window))
+BLOCK(Win_post, (members, code, window))
+BLOCK(Win_wait, (window))
+POLL(Win_test, (window, flag))
+BLOCK(Win_lock, (key, dest, code, window))
+BLOCK(Win_unlock, (dest, window))
+BLOCK(Win_lock_all, (code, window))
+BLOCK(Win_unlock_all, (window))
+BLOCK(Win_flush, (dest, window))
+BLOCK(Win_flush_all, (window))
+BLOCK(Win_flush_local, (dest, window))
+BLOCK(Win_flush_local_all, (window))
+
+BLOCK(File_open, (comm, name, code, info, newfile))
+BLOCK(File_close, (newfile))
+BLOCK(File_delete, (name, info))
+BLOCK(File_sync, (file))
+BLOCK(File_set_size, (file, offset))
+BLOCK(File_preallocate, (file, offset))
+BLOCK(File_set_view, (file, offset, type, recvtype, name, info))
+BLOCK(File_set_info, (file, info))
+BLOCK(File_set_atomicity, (file, code))
+BLOCK(File_seek_shared, (file, offset, code))
+BLOCK(File_read_all_end, (file, recvbuf, status))
+BLOCK(File_read_ordered_end, (file, recvbuf, status))
+BLOCK(File_read_at_all_end, (file, recvbuf, status))
+BLOCK(File_write_all_end, (file, sendbuf, status))
+BLOCK(File_write_ordered_end, (file, sendbuf, status))
+BLOCK(File_write_at_all_end, (file, sendbuf, status))
+/* clang-format on */

@@ -12,7 +12,6 @@ struct slot {
 
 /* One call that may complete some of `count` requests. */
 struct completion {
-    enum call call;
     bool polls;
     uint64_t start, end;
     int count; /* 0 if they cannot be followed */
@@ -35,19 +34,18 @@ static bool allocate(struct completion *self, int count, MPI_Status **own_status
     return true;
 }
 
-static inline void begin(struct completion *self, enum call call, bool polls, int count,
+static inline void begin(struct completion *self, bool polls, int count,
                          const MPI_Request *requests, MPI_Status *statuses, bool ignored)
 {
     MPI_Status *own_statuses = self->few_statuses;
 
-    self->call = call;
     self->polls = polls;
     self->slots = self->few_slots;
     self->allocated = NULL;
     if (polls)
         self->start = recorder_hold();
     else
-        wrap_begin(call, RECORDER_NOW);
+        wrap_begin(RECORDER_NOW);
     self->count = requests && (count <= FEW || allocate(self, count, &own_statuses)) ? count : 0;
     self->statuses = ignored && self->count == count ? own_statuses : statuses;
     for (int i = 0; i < self->count; i++) {
@@ -100,7 +98,7 @@ static inline int written(int result, const int *output)
 /* `done` requests have completed: those that `indices` lists, or else the first ones. */
 static inline int end(struct completion *self, int result, int done, const int *indices)
 {
-    if (!self->polls || wrap_polled(self->call, self->start, done || result != MPI_SUCCESS)) {
+    if (!self->polls || wrap_polled(self->start, done || result != MPI_SUCCESS)) {
         self->end = recorder_hold();
         if (has_outputs(result))
             complete_each(self, result, done, indices);
@@ -114,77 +112,77 @@ static inline int end(struct completion *self, int result, int done, const int *
     return result;
 }
 
-int traced_Wait(MPI_Request *request, MPI_Status *status)
+TRACED traced_Wait(MPI_Request *request, MPI_Status *status)
 {
     struct completion self;
 
-    begin(&self, CALL_Wait, false, 1, request, status, status == MPI_STATUS_IGNORE);
+    begin(&self, false, 1, request, status, status == MPI_STATUS_IGNORE);
     return end(&self, PMPI_Wait(request, self.statuses), 1, NULL);
 }
 
-int traced_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
+TRACED traced_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 {
     struct completion self;
 
-    begin(&self, CALL_Waitall, false, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
+    begin(&self, false, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
     return end(&self, PMPI_Waitall(count, requests, self.statuses), count, NULL);
 }
 
-int traced_Waitany(int count, MPI_Request *requests, int *which, MPI_Status *status)
+TRACED traced_Waitany(int count, MPI_Request *requests, int *which, MPI_Status *status)
 {
     struct completion self;
 
-    begin(&self, CALL_Waitany, false, count, requests, status, status == MPI_STATUS_IGNORE);
+    begin(&self, false, count, requests, status, status == MPI_STATUS_IGNORE);
     return end(&self, PMPI_Waitany(count, requests, which, self.statuses), 1, which);
 }
 
-int traced_Waitsome(int count, MPI_Request *requests, int *outcount, int *indices,
-                    MPI_Status *statuses)
+TRACED traced_Waitsome(int count, MPI_Request *requests, int *outcount, int *indices,
+                       MPI_Status *statuses)
 {
     struct completion self;
 
-    begin(&self, CALL_Waitsome, false, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
+    begin(&self, false, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
 
     int result = PMPI_Waitsome(count, requests, outcount, indices, self.statuses);
     return end(&self, result, written(result, outcount), indices);
 }
 
-int traced_Test(MPI_Request *request, int *flag, MPI_Status *status)
+TRACED traced_Test(MPI_Request *request, int *flag, MPI_Status *status)
 {
     struct completion self;
 
-    begin(&self, CALL_Test, true, 1, request, status, status == MPI_STATUS_IGNORE);
+    begin(&self, true, 1, request, status, status == MPI_STATUS_IGNORE);
 
     int result = PMPI_Test(request, flag, self.statuses);
     return end(&self, result, written(result, flag) != 0, NULL);
 }
 
-int traced_Testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses)
+TRACED traced_Testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses)
 {
     struct completion self;
 
-    begin(&self, CALL_Testall, true, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
+    begin(&self, true, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
 
     int result = PMPI_Testall(count, requests, flag, self.statuses);
     return end(&self, result, written(result, flag) ? count : 0, NULL);
 }
 
-int traced_Testany(int count, MPI_Request *requests, int *which, int *flag, MPI_Status *status)
+TRACED traced_Testany(int count, MPI_Request *requests, int *which, int *flag, MPI_Status *status)
 {
     struct completion self;
 
-    begin(&self, CALL_Testany, true, count, requests, status, status == MPI_STATUS_IGNORE);
+    begin(&self, true, count, requests, status, status == MPI_STATUS_IGNORE);
 
     int result = PMPI_Testany(count, requests, which, flag, self.statuses);
     return end(&self, result, written(result, flag) && *which != MPI_UNDEFINED, which);
 }
 
-int traced_Testsome(int count, MPI_Request *requests, int *outcount, int *indices,
-                    MPI_Status *statuses)
+TRACED traced_Testsome(int count, MPI_Request *requests, int *outcount, int *indices,
+                       MPI_Status *statuses)
 {
     struct completion self;
 
-    begin(&self, CALL_Testsome, true, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
+    begin(&self, true, count, requests, statuses, statuses == MPI_STATUSES_IGNORE);
 
     int result = PMPI_Testsome(count, requests, outcount, indices, self.statuses);
     int done = written(result, outcount);

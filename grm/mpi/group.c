@@ -1,8 +1,10 @@
 #include "grm/mpi/group.h"
 
 #include "common/base/number.h"
+#include "grm/mpi/names.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 struct group group_world = {.id = COMM_WORLD, .references = 1};
 
@@ -10,14 +12,19 @@ static MPI_Group world_members;
 static int world_rank;
 static struct map groups; /* of pointers, by handle */
 
-/* Open MPI names each mpirun's world, and gives it a random key. */
-static int64_t world_id(void)
+/* Made of whatever the launcher calls this world. Only the first pair of variables that is
+ * there counts, since later ones may differ from host to host. A process on its own may have none.
+ */
+static int64_t world_id(int size)
 {
-    static const char *const variables[] = {"PMIX_NAMESPACE",
-                                            "OMPI_MCA_orte_precondition_transports"};
-    uint64_t hash = 0;
+    static const char *const variables[] = {
+        "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
+        "PMI_SPAWNED",    WORLD_VARIABLE,
+        "SLURM_JOB_ID",   "SLURM_STEP_ID"};
+    size_t count = getenv("PMIX_NAMESPACE") ? 2 : getenv(WORLD_VARIABLE) ? 4 : 6;
+    uint64_t hash = (uint64_t)(size == 1 ? getpid() : getenv("PMI_SPAWNED") ? getppid() : 0);
 
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+    for (size_t i = 0; i < count; i++)
         for (const char *text = getenv(variables[i]); text && *text; text++)
             hash = number_mix(hash, (unsigned char)*text);
     return (int64_t)(hash % INT32_MAX) + 1;
@@ -34,7 +41,7 @@ void groups_start(void)
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     group_world.rank = world_rank;
     group_world.peer_count = size;
-    grmtrace_private_join(world_id(), world_rank);
+    grmtrace_private_join(world_id(size), world_rank);
     if (world_rank == 0)
         grmtrace_private_define_comm(COMM_WORLD, NULL, size);
 }

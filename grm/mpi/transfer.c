@@ -1,7 +1,59 @@
 #include "grm/mpi/transfer.h"
 
-static struct map transfers;
+#include <stdlib.h>
+
+atomic_bool transfer_any_cancelled;
 static int64_t request_count;
+
+/* Open addressing, because an allocation for each request would cost more than all the rest. */
+static struct slot {
+    const void *handle;
+    struct transfer transfer; /* has no group in an empty slot */
+} * slots;
+static size_t slot_mask, slots_used;
+
+static size_t home_of(const void *handle)
+{
+    return (uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> 32 & slot_mask;
+}
+
+static struct slot *slot_for(const void *handle)
+{
+    size_t at = home_of(handle);
+
+    while (slots[at].transfer.group && slots[at].handle != handle)
+        at = (at + 1) & slot_mask;
+    return &slots[at];
+}
+
+static bool grow(void)
+{
+    size_t old_count = slots ? slot_mask + 1 : 0, count = old_count ? 2 * old_count : 64;
+    struct slot *old = slots, *larger = calloc(count, sizeof *larger);
+
+    if (!larger)
+        return false;
+    slots = larger;
+    slot_mask = count - 1;
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].transfer.group)
+            *slot_for(old[i].handle) = old[i];
+    free(old);
+    return true;
+}
+
+/* Moves back whatever had to pass the slot. */
+static void vacate(size_t hole)
+{
+    for (size_t at = (hole + 1) & slot_mask; slots[at].transfer.group; at = (at + 1) & slot_mask) {
+        if (((at - home_of(slots[at].handle)) & slot_mask) >= ((at - hole) & slot_mask)) {
+            slots[hole] = slots[at];
+            hole = at;
+        }
+    }
+    slots[hole].transfer.group = NULL;
+    slots_used--;
+}
 
 /* A message that was too long for its buffer has still been received. */
 bool transfer_consumed_message(int error)
@@ -27,13 +79,16 @@ static void store(const void *handle, struct transfer transfer, bool share)
     if (!transfer.group)
         return;
     wrap_lock();
-    struct transfer *kept = map_obtain(&transfers, &handle, sizeof handle, sizeof *kept);
+    struct slot *kept = 4 * slots_used < slot_mask || grow() ? slot_for(handle) : NULL;
 
     if (share)
         group_share(transfer.group);
-    group_release(kept ? kept->group : transfer.group);
+    if (kept && !kept->transfer.group)
+        slots_used++;
+    else
+        group_release(kept ? kept->transfer.group : transfer.group);
     if (kept)
-        *kept = transfer;
+        *kept = (struct slot){handle, transfer};
     wrap_unlock();
     if (!kept)
         wrap_lose();
@@ -54,10 +109,10 @@ struct transfer transfer_take(const void *handle)
     struct transfer transfer = {0};
 
     wrap_lock();
-    struct transfer *kept = map_find(&transfers, &handle, sizeof handle);
-    if (kept) {
-        transfer = *kept;
-        map_remove(&transfers, kept);
+    struct slot *kept = slots_used ? slot_for(handle) : NULL;
+    if (kept && kept->transfer.group) {
+        transfer = kept->transfer;
+        vacate((size_t)(kept - slots));
     }
     wrap_unlock();
     return transfer;

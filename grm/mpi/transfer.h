@@ -8,9 +8,10 @@ struct transfer {
     struct group *group; /* NULL if there is nothing to record */
     struct envelope envelope;
     bool persistent, sends, active;
+    bool lacks_status; /* MPICH leaves that of MPI_Isendrecv unwritten */
 };
 
-static inline struct transfer transfer_send(int count, MPI_Datatype type, int dest, int tag,
+static inline struct transfer transfer_send(int64_t count, MPI_Datatype type, int dest, int tag,
                                             MPI_Comm comm)
 {
     struct group *group = group_of(comm);
@@ -43,18 +44,20 @@ static inline void transfer_start(const struct transfer *transfer, uint64_t tick
 }
 
 /* The same, as the beginning of the call's block. */
-static inline void transfer_begin(const struct transfer *transfer, enum call call)
+static inline void transfer_begin(const struct transfer *transfer)
 {
     unsigned kind = transfer->sends ? RECORD_SEND : RECORD_POST;
 
     if (transfer->group)
-        recorder_put_message(RECORDER_NOW, record_what(kind | RECORD_OPENS, call_points[call]),
+        recorder_put_message(RECORDER_NOW, record_what(kind | RECORD_OPENS, grmtrace_private_call),
                              transfer->envelope);
     else
-        wrap_begin(call, RECORDER_NOW);
+        wrap_begin(RECORDER_NOW);
 }
 
 bool transfer_consumed_message(int error);
+/* Until then, no status need be asked whether it was. */
+extern atomic_bool transfer_any_cancelled;
 
 /* Records how a receive ended. `flags` is 0, or RECORD_CLOSES to end the call's block too. */
 static inline void transfer_finish(const struct transfer *transfer, const MPI_Status *status,
@@ -64,16 +67,16 @@ static inline void transfer_finish(const struct transfer *transfer, const MPI_St
     int cancelled = error != MPI_SUCCESS && !transfer_consumed_message(error);
     MPI_Count bytes = 0;
 
-    if (!cancelled && envelope.request >= 0)
+    if (!cancelled && envelope.request >= 0 && transfer_any_cancelled && !transfer->lacks_status)
         PMPI_Test_cancelled(status, &cancelled);
 
-    int32_t peer = cancelled ? RECORD_NONE : group_peer(transfer->group, status->MPI_SOURCE);
-    if (peer != RECORD_NONE) {
+    if (!cancelled && !transfer->lacks_status) {
         PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-        envelope = (struct envelope){peer, status->MPI_TAG, envelope.comm, bytes, envelope.request};
+        envelope = (struct envelope){group_peer(transfer->group, status->MPI_SOURCE),
+                                     status->MPI_TAG, envelope.comm, bytes, envelope.request};
     }
-    recorder_put_message(ticks, (peer == RECORD_NONE ? RECORD_CANCEL : RECORD_RECEIVE) | flags,
-                         envelope);
+    cancelled |= envelope.peer == RECORD_NONE || envelope.tag == RECORD_NONE;
+    recorder_put_message(ticks, (cancelled ? RECORD_CANCEL : RECORD_RECEIVE) | flags, envelope);
 }
 
 /* Gives a receive the number that ties its post to its end. */
@@ -89,3 +92,6 @@ void transfer_drop(struct transfer transfer);
 
 /* Handles are pointers in one MPI, and integers in another. */
 #define HANDLE(handle) ((const void *)(uintptr_t)(handle))
+
+/* Only the status says what was received, so there must be one. */
+#define STATUS_OR_OWN(status) ((status) == MPI_STATUS_IGNORE ? &(MPI_Status){0} : (status))

@@ -2,16 +2,13 @@
  * traced, and they change no argument or result that the program can see. */
 #pragma once
 
-#include "grm/mpi/dispatch.h"
 #include "grm/trace/recorder.h"
 
 #include <mpi.h>
 #include <pthread.h>
 
-#define CALL(name, parameters) int traced_##name PARAMETERS(TYPED, parameters);
-#include "grm/mpi/calls.h"
-
-extern uint32_t call_points[CALL_COUNT];
+/* The preload finds each wrapper by its name. */
+#define TRACED __attribute__((visibility("default"))) int
 
 /* Whether several threads may be inside MPI at once. Only then is the lock taken. */
 extern bool wrap_concurrent;
@@ -29,38 +26,39 @@ static inline void wrap_unlock(void)
         pthread_mutex_unlock(&wrap_mutex);
 }
 
-static inline void wrap_begin(enum call call, uint64_t ticks)
+static inline void wrap_begin(uint64_t ticks)
 {
-    recorder_put(ticks, record_what(RECORD_BEGIN, call_points[call]), 0);
+    recorder_put(ticks, record_what(RECORD_BEGIN, grmtrace_private_call), 0);
 }
 
 static inline int wrap_end(int result)
 {
-    recorder_put(RECORDER_NOW, RECORD_END, 0);
+    recorder_end();
     return result;
 }
 
 /* Says in the trace that an event is missing, for a lack of memory. */
 void wrap_lose(void);
 
-/* A poll is recorded once it has returned, since a failed one takes only one record. Call this
- * with what recorder_hold() gave. Returns `succeeded`; the block has then begun, and must end. */
-static inline bool wrap_polled(enum call call, uint64_t start, bool succeeded)
+static inline void wrap_begin_operation(struct envelope envelope)
 {
-    uint64_t end = succeeded ? 0 : recorder_ticks();
+    recorder_put_message(RECORDER_NOW, record_what(RECORD_OPERATION, grmtrace_private_call),
+                         envelope);
+}
 
-    if (succeeded || end - start > INT32_MAX) {
-        wrap_begin(call, start);
-        if (!succeeded)
-            recorder_put(end, RECORD_END, 0);
-    } else {
-        recorder_put(end, record_what(RECORD_POLL, call_points[call]), (int32_t)(end - start));
-    }
+/* Call it once a poll has returned, with what recorder_hold() gave. Returns `succeeded`; the block
+ * has then begun, and must end. */
+static inline bool wrap_polled(uint64_t start, bool succeeded)
+{
+    if (succeeded)
+        wrap_begin(start);
+    else
+        recorder_put_poll(grmtrace_private_call, start);
     recorder_release();
     return succeeded;
 }
 
-static inline int64_t size_of(int count, MPI_Datatype type)
+static inline int64_t size_of(int64_t count, MPI_Datatype type)
 {
     MPI_Count size = 0;
 

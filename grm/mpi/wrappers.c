@@ -1,9 +1,7 @@
-/* The wrappers that calls.h describes in full, and the few that manage communicators. */
+/* The wrappers that calls.h describes in full. */
+#include "grm/mpi/parameters.h"
 #include "grm/mpi/transfer.h"
 
-#include <grmtrace.h>
-
-uint32_t call_points[CALL_COUNT];
 bool wrap_concurrent;
 pthread_mutex_t wrap_mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -18,58 +16,189 @@ void wrap_lose(void)
 }
 
 /* `stride` is 0 if all peers share one type. */
-static int64_t size_of_all(const struct group *group, const int *counts, const MPI_Datatype *types,
-                           size_t stride)
-{
-    int64_t size = 0;
+#define size_of_all(peers, counts, types, stride) \
+    ({ \
+        int64_t size = 0; \
+        for (int i = 0, end = (peers); i < end; i++) \
+            size += size_of((counts)[i], (types)[i * (stride)]); \
+        size; \
+    })
 
-    for (int i = 0; i < group->peer_count; i++)
-        size += size_of(counts[i], types[(size_t)i * stride]);
-    return size;
+/* Those that this process sends to. */
+static int neighbours_of(MPI_Comm comm)
+{
+    int topology = MPI_UNDEFINED, count = 0, rank, unused;
+
+    PMPI_Topo_test(comm, &topology);
+    PMPI_Comm_rank(comm, &rank);
+    if (topology == MPI_CART)
+        PMPI_Cartdim_get(comm, &count);
+    else if (topology == MPI_GRAPH)
+        PMPI_Graph_neighbors_count(comm, rank, &count);
+    else if (topology == MPI_DIST_GRAPH)
+        PMPI_Dist_graph_neighbors_count(comm, &unused, &count, &unused);
+    return topology == MPI_CART ? 2 * count : count;
 }
 
 #define NO_ROOT INT32_MAX
 
-static void begin_collective(enum call call, struct group *group, int root, int64_t bytes)
+static inline void begin_collective(struct group *group, int root, int64_t bytes)
 {
-    if (!group) {
-        wrap_begin(call, RECORDER_NOW);
-        return;
-    }
-
-    int32_t peer = root == MPI_ROOT ? group_world.rank : group_peer(group, root);
-    recorder_put_message(
-        RECORDER_NOW, record_what(RECORD_COLLECTIVE, call_points[call]),
-        (struct envelope){peer, RECORD_NONE, group->id, bytes, group->collectives++});
+    if (group)
+        wrap_begin_operation(
+            (struct envelope){root == MPI_ROOT ? group_world.rank : group_peer(group, root),
+                              RECORD_NONE, group->id, bytes, group->collectives++});
+    else
+        wrap_begin(RECORDER_NOW);
 }
 
-#define WRAPPER(name, parameters) int traced_##name PARAMETERS(TYPED, parameters)
+/* Inline, or the transfer is copied through memory, and reading it back waits for MPI's stores. */
+__attribute__((always_inline)) static inline int end_receive(const struct transfer *receive,
+                                                             const MPI_Status *status, int result)
+{
+    if (!receive->group)
+        return wrap_end(result);
+    transfer_finish(receive, status, result, RECORDER_NOW, RECORD_CLOSES);
+    return result;
+}
+
+/* A receive that MPI refused is recorded as cancelled. */
+static inline int end_post(struct transfer receive, const MPI_Request *request, int result)
+{
+    if (result != MPI_SUCCESS)
+        return end_receive(&receive, &(MPI_Status){0}, result);
+    transfer_keep(HANDLE(*request), receive);
+    return wrap_end(result);
+}
+
+static int end_persistent(struct transfer transfer, const MPI_Request *request, int result)
+{
+    transfer.persistent = true;
+    if (result == MPI_SUCCESS)
+        transfer_keep(HANDLE(*request), transfer);
+    return wrap_end(result);
+}
+
+static inline void begin_exchange(struct transfer send, const struct transfer *receive)
+{
+    uint64_t ticks = recorder_hold();
+
+    wrap_begin(ticks);
+    transfer_start(&send, ticks);
+    transfer_start(receive, ticks);
+    recorder_release();
+}
+
+static struct transfer begin_matched_receive(const MPI_Message *message)
+{
+    wrap_begin(RECORDER_NOW);
+    return message ? transfer_take(HANDLE(*message)) : (struct transfer){0};
+}
+
+#define WRAPPER(name, parameters) TRACED JOIN(traced_, name) PARAMETERS(TYPED, parameters)
+#define REAL(name, parameters) JOIN(PMPI_, name) parameters
+#define FAST __attribute__((flatten))
 
 #define BLOCK(name, parameters) \
     WRAPPER(name, parameters) \
     { \
-        wrap_begin(CALL_##name, RECORDER_NOW); \
-        return wrap_end(PMPI_##name parameters); \
+        wrap_begin(RECORDER_NOW); \
+        return wrap_end(REAL(name, parameters)); \
+    }
+
+#define POLL(name, parameters) \
+    WRAPPER(name, parameters) \
+    { \
+        uint64_t start = recorder_hold(); \
+        int result = REAL(name, parameters); \
+        return wrap_polled(start, result != MPI_SUCCESS || *flag) ? wrap_end(result) : result; \
+    }
+
+#define MOVE(name, parameters, bytes) \
+    WRAPPER(name, parameters) \
+    { \
+        wrap_begin_operation((struct envelope){RECORD_NONE, RECORD_NONE, COMM_NONE, bytes, -1}); \
+        return wrap_end(REAL(name, parameters)); \
     }
 
 #define SEND(name, parameters) \
-    WRAPPER(name, parameters) \
+    FAST WRAPPER(name, parameters) \
     { \
         struct transfer send = transfer_send(count, type, dest, tag, comm); \
-        transfer_begin(&send, CALL_##name); \
-        return wrap_end(PMPI_##name parameters); \
+        transfer_begin(&send); \
+        return wrap_end(REAL(name, parameters)); \
     }
 
 #define PERSISTENT_SEND(name, parameters) \
     WRAPPER(name, parameters) \
     { \
-        wrap_begin(CALL_##name, RECORDER_NOW); \
-        struct transfer send = transfer_send(count, type, dest, tag, comm); \
-        int result = PMPI_##name parameters; \
-        send.persistent = true; \
-        if (result == MPI_SUCCESS) \
-            transfer_keep(HANDLE(*request), send); \
-        return wrap_end(result); \
+        wrap_begin(RECORDER_NOW); \
+        return end_persistent(transfer_send(count, type, dest, tag, comm), request, \
+                              REAL(name, parameters)); \
+    }
+
+#define RECEIVE(name, parameters) \
+    FAST WRAPPER(name, parameters) \
+    { \
+        struct transfer receive = transfer_receive(source, tag, comm); \
+        status = STATUS_OR_OWN(status); \
+        transfer_begin(&receive); \
+        return end_receive(&receive, status, REAL(name, parameters)); \
+    }
+
+#define POST(name, parameters) \
+    FAST WRAPPER(name, parameters) \
+    { \
+        struct transfer receive = transfer_receive(source, tag, comm); \
+        transfer_number(&receive); \
+        transfer_begin(&receive); \
+        return end_post(receive, request, REAL(name, parameters)); \
+    }
+
+#define PERSISTENT_RECEIVE(name, parameters) \
+    WRAPPER(name, parameters) \
+    { \
+        wrap_begin(RECORDER_NOW); \
+        return end_persistent(transfer_receive(source, tag, comm), request, \
+                              REAL(name, parameters)); \
+    }
+
+#define MATCHED_RECEIVE(name, parameters) \
+    WRAPPER(name, parameters) \
+    { \
+        struct transfer receive = begin_matched_receive(message); \
+        status = STATUS_OR_OWN(status); \
+        int result = end_receive(&receive, status, REAL(name, parameters)); \
+        transfer_drop(receive); \
+        return result; \
+    }
+
+#define MATCHED_POST(name, parameters) \
+    WRAPPER(name, parameters) \
+    { \
+        struct transfer receive = begin_matched_receive(message); \
+        int result = end_post(receive, request, REAL(name, parameters)); \
+        transfer_drop(receive); \
+        return result; \
+    }
+
+#define EXCHANGE(name, parameters) \
+    WRAPPER(name, parameters) \
+    { \
+        struct transfer receive = transfer_receive(source, recvtag, comm); \
+        status = STATUS_OR_OWN(status); \
+        begin_exchange(transfer_send(count, type, dest, sendtag, comm), &receive); \
+        return end_receive(&receive, status, REAL(name, parameters)); \
+    }
+
+#define POSTED_EXCHANGE(name, parameters) \
+    WRAPPER(name, parameters) \
+    { \
+        struct transfer receive = transfer_receive(source, recvtag, comm); \
+        receive.lacks_status = true; \
+        transfer_number(&receive); \
+        begin_exchange(transfer_send(count, type, dest, sendtag, comm), &receive); \
+        return end_post(receive, request, REAL(name, parameters)); \
     }
 
 /* A negative root is on the root's side of an inter-communicator, where it has no share. */
@@ -77,81 +206,21 @@ static void begin_collective(enum call call, struct group *group, int root, int6
     WRAPPER(name, parameters) \
     { \
         struct group *group = group_of(comm); \
-        begin_collective(CALL_##name, group, root, group && (root) >= 0 ? (bytes) : 0); \
-        return wrap_end(PMPI_##name parameters); \
+        begin_collective(group, root, group && (root) >= 0 ? (bytes) : 0); \
+        return wrap_end(REAL(name, parameters)); \
     }
 
+/* `parent` and `tag` are the same in all members of *newcomm. */
 #define CONSTRUCTOR(name, parameters, parent, tag) \
     WRAPPER(name, parameters) \
     { \
-        wrap_begin(CALL_##name, RECORDER_NOW); \
-        int result = PMPI_##name parameters; \
+        wrap_begin(RECORDER_NOW); \
+        int result = REAL(name, parameters); \
         if (result == MPI_SUCCESS) \
             group_create(*newcomm, *newcomm, parent, tag); \
         return wrap_end(result); \
     }
 
+/* These are written by hand, in the other files. */
 #define CUSTOM(name, parameters)
 #include "grm/mpi/calls.h"
-
-static int initialised(int result)
-{
-    if (result == MPI_SUCCESS)
-        groups_start();
-    return wrap_end(result);
-}
-
-int traced_Init(int *argc, char ***argv)
-{
-    wrap_begin(CALL_Init, RECORDER_NOW);
-    return initialised(PMPI_Init(argc, argv));
-}
-
-int traced_Init_thread(int *argc, char ***argv, int required, int *provided)
-{
-    wrap_begin(CALL_Init_thread, RECORDER_NOW);
-    return initialised(PMPI_Init_thread(argc, argv, required, provided));
-}
-
-/* The copy cannot be asked for its members before the request completes. */
-int traced_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
-{
-    wrap_begin(CALL_Comm_idup, RECORDER_NOW);
-
-    int result = PMPI_Comm_idup(comm, newcomm, request);
-    if (result == MPI_SUCCESS)
-        group_create(*newcomm, comm, comm, 0);
-    return wrap_end(result);
-}
-
-static int end_comm(enum call call, int (*end)(MPI_Comm *), MPI_Comm *oldcomm)
-{
-    wrap_begin(call, RECORDER_NOW);
-    if (oldcomm)
-        group_forget(*oldcomm);
-    return wrap_end(end(oldcomm));
-}
-
-int traced_Comm_free(MPI_Comm *oldcomm)
-{
-    return end_comm(CALL_Comm_free, PMPI_Comm_free, oldcomm);
-}
-
-int traced_Comm_disconnect(MPI_Comm *oldcomm)
-{
-    return end_comm(CALL_Comm_disconnect, PMPI_Comm_disconnect, oldcomm);
-}
-
-__attribute__((visibility("default"))) wrappers_getter grmtrace_private_mpi_wrappers;
-
-any_function *const *grmtrace_private_mpi_wrappers(void)
-{
-    static any_function *const wrappers[] = {
-#define CALL(name, parameters) (any_function *)traced_##name,
-#include "grm/mpi/calls.h"
-    };
-
-    for (enum call call = 0; call < CALL_COUNT; call++)
-        call_points[call] = grmtrace_point(call_name(call), NULL, 0);
-    return wrappers;
-}

@@ -7,7 +7,8 @@
 
 /* What producers publish, and traces hold. */
 #define PUBLISHED_TABLES(TABLE) \
-    TABLE(Job) TABLE(Process) TABLE(Clock) TABLE(State) TABLE(CommMember) TABLE(Event)
+    TABLE(Job) TABLE(Process) TABLE(Clock) TABLE(State) TABLE(CommMember) TABLE(Event) \
+    TABLE(Source) TABLE(Dropped) TABLE(UserEvent)
 
 /* What a trace's reader works out from Event. */
 #define DERIVED_TABLES(TABLE) TABLE(Block) TABLE(Message) TABLE(Collective)
@@ -43,11 +44,24 @@
     X(t, Comm, BIGINT) X(t, Bytes, BIGINT) X(t, Request, BIGINT) X(t, Value, DOUBLE) \
     X(t, OutsideNs, BIGINT)
 
+#define COLUMNS_Source(X, t) X(t, Job, TEXT) X(t, File, TEXT) X(t, Path, TEXT)
+
+#define COLUMNS_Dropped(X, t) \
+    X(t, Job, TEXT) X(t, Name, TEXT) X(t, Site, TEXT) X(t, Reason, TEXT) X(t, TimeNs, BIGINT)
+
+#define SLOT(X, t, n) X(t, Integer##n, BIGINT) X(t, Real##n, DOUBLE) X(t, Text##n, TEXT)
+#define SLOTS(X, t, a, b, c, d) SLOT(X, t, a) SLOT(X, t, b) SLOT(X, t, c) SLOT(X, t, d)
+#define COLUMNS_UserEvent(X, t) \
+    X(t, Job, TEXT) \
+    X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Thread, INTEGER) X(t, TimeNs, BIGINT) \
+    X(t, Definition, TEXT) SLOTS(X, t, 1, 2, 3, 4) SLOTS(X, t, 5, 6, 7, 8) \
+    SLOTS(X, t, 9, 10, 11, 12) SLOTS(X, t, 13, 14, 15, 16)
+
 #define COLUMNS_Block(X, t) \
     X(t, Job, TEXT) \
     X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Thread, INTEGER) X(t, Name, TEXT) \
     X(t, Site, TEXT) X(t, Depth, INTEGER) X(t, StartNs, BIGINT) X(t, DurationNs, BIGINT) \
-    X(t, SelfNs, BIGINT) X(t, Open, INTEGER) X(t, Calls, BIGINT)
+    X(t, SelfNs, BIGINT) X(t, Open, INTEGER) X(t, Calls, BIGINT) X(t, Bytes, BIGINT)
 
 #define COLUMNS_Message(X, t) \
     X(t, Job, TEXT) \

@@ -36,6 +36,9 @@ enum event_kind {
 
 extern const char *const event_kind_names[EVENT_KIND_COUNT];
 
+/* The Reason of a row of Dropped that is about all later events. */
+#define REASON_SIZE "size limit"
+
 enum process_status { PROCESS_RUNNING, PROCESS_EXITED, PROCESS_DIED, PROCESS_UNKNOWN };
 
 extern const char *const process_status_names[PROCESS_UNKNOWN + 1];

@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 /* Changes with the layout: a program may have been linked with another release's recorder. */
-#define ARENA_MAGIC UINT64_C(0x31616e6572616d67)
+#define ARENA_MAGIC UINT64_C(0x32616e6572616d67)
 
 /* Names the local monitor's socket. The first event connects to it, and sends the memfd and a
  * pidfd. Any later connection is a doorbell. */
@@ -33,6 +33,10 @@
 /* These two communicators have fixed ids. Messages recorded by hand never meet MPI's. */
 enum { COMM_WORLD, COMM_BY_HAND, COMM_FIRST_HASHED };
 
+#define COMM_NONE UINT32_MAX
+
+enum { MUTABLE_POINTS = 60 << 13 };
+
 struct arena_header {
     uint64_t magic;
     uint64_t address;        /* where the process has it mapped */
@@ -48,7 +52,15 @@ struct arena_header {
     _Atomic uint64_t lost;      /* by threads for which there was no ring */
     _Atomic uint32_t exited;    /* in good order */
     _Atomic uint32_t delivered; /* the monitor's answer to that; a futex */
+    _Atomic uint32_t resolving; /* the monitor is reading debug information, which may take long */
 };
+
+/* After the header comes a bit for each point. The monitor sets those of the functions that it no
+ * longer wants. */
+static inline _Atomic uint8_t *arena_muted(struct arena_header *header)
+{
+    return (_Atomic uint8_t *)header + ARENA_HEADER_SIZE - MUTABLE_POINTS / 8;
+}
 
 struct ring {
     /* The thread writes these. While `busy` or `held` is set it may yet append a record from the
@@ -90,7 +102,9 @@ enum record_kind {
     RECORD_POST,
     RECORD_RECEIVE,
     RECORD_CANCEL,
-    RECORD_COLLECTIVE, /* a begin */
+    RECORD_OPERATION, /* a begin: of a collective, a probe, or a call that only has bytes */
+    /* struct row_record */
+    RECORD_ROW,
     RECORD_KIND_COUNT,
 };
 
@@ -98,6 +112,7 @@ enum {
     RECORD_KIND_MASK = 0x1f,
     RECORD_OPENS = 0x20,  /* a message record that also begins its block */
     RECORD_CLOSES = 0x40, /* or ends it */
+    RECORD_HIDDEN = 0x80, /* a begin during a pause, which only keeps the ends in step */
     RECORD_POINT_SHIFT = 8,
     MAX_POINTS = 1 << 24,
 };
@@ -124,7 +139,21 @@ struct message_record {
     int64_t request; /* the same */
 };
 
-enum definition_kind { DEFINITION_POINT, DEFINITION_COMM };
+enum { ROW_MAX_VALUES = 16, ROW_MAX_TEXT = 1023, ROW_TYPE_BITS = 2 };
+
+/* Then a word for each value. That of text is its size, and the text follows, padded to a word. */
+struct row_record {
+    struct record record; /* `small` is the size of it all, and the point's name is the table's */
+    uint64_t types;       /* of enum grmtrace_type, from the lowest bits up to the first 0 */
+};
+
+enum definition_kind {
+    DEFINITION_COMM,
+    /* These are points. */
+    DEFINITION_MACRO,    /* knows its file and line */
+    DEFINITION_CALL,     /* its site is that of the call which returns to its address */
+    DEFINITION_FUNCTION, /* its name and site are those of the function at its address */
+};
 
 /* Points are numbered from 1, in order; 0 is no point. */
 struct definition {
@@ -132,9 +161,13 @@ struct definition {
     uint32_t kind;
     uint32_t number;    /* of the point or the communicator */
     uint32_t count;     /* the point's line, or the communicator's members */
-    uint32_t chain;     /* the recorder's own */
     uint32_t name_size; /* 0 for a point with no name */
-    /* Then the point's name and file, each with a zero byte; or the members' world ranks. */
+    uint32_t build;     /* the start of its module's build id; 0 if that has none */
+    uint64_t address;   /* as in the module's file */
+    uint64_t key;       /* these two are the recorder's own */
+    uint64_t chain;
+    /* Then the point's name, file and module, each with a zero byte; or the members' world ranks.
+     */
 };
 
 /* Where each part starts, in an arena whose size is a power of two. */

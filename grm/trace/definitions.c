@@ -1,4 +1,6 @@
 /* Appends points and communicators to the arena's definitions. */
+#include "common/base/number.h"
+#include "grm/trace/module.h"
 #include "grm/trace/recorder.h"
 #include "grm/trace/session.h"
 
@@ -15,10 +17,15 @@ enum { POINT_OVERFLOW = 1 };
 static _Atomic uint32_t buckets[BUCKETS];
 static uint32_t point_count;
 
+static _Atomic uint64_t code_generation;
+
 struct place {
+    enum definition_kind kind;
     const char *name, *file;
-    size_t name_size, file_size; /* with a zero byte, which the text may lack if it was cut */
+    size_t name_size; /* with a zero byte, which the text may lack */
     uint32_t line;
+    uint64_t key; /* tells apart places that have no line */
+    const void *address;
 };
 
 static struct definition *definition_at(const struct session *session, size_t offset)
@@ -48,7 +55,7 @@ static struct definition *reserve(struct session *session, size_t payload_size)
 
 static _Atomic uint32_t *bucket_of(const struct place *place)
 {
-    uint32_t hash = place->line;
+    uint32_t hash = place->line ^ (uint32_t)place->key * 16777619;
 
     for (size_t i = 0; i + 1 < place->name_size; i++)
         hash = (hash ^ (unsigned char)place->name[i]) * 16777619;
@@ -61,11 +68,12 @@ static uint32_t find_point(const struct session *session, const struct place *pl
         const struct definition *point = definition_at(session, link - 1);
         const char *name = (const char *)(point + 1);
 
-        if (point->count == place->line && point->name_size == place->name_size &&
+        if (point->count == place->line && point->key == place->key && point->kind == place->kind &&
+            point->name_size == place->name_size &&
             (!place->name || !memcmp(name, place->name, place->name_size - 1)) &&
             !strncmp(name + point->name_size, place->file, MAX_TEXT))
             return point->number;
-        link = point->chain;
+        link = (uint32_t)point->chain;
     }
     return 0;
 }
@@ -73,45 +81,51 @@ static uint32_t find_point(const struct session *session, const struct place *pl
 /* Needs the lock. The arena starts zeroed, which ends the texts. */
 static uint32_t add_point(struct session *session, const struct place *place)
 {
-    struct definition *point =
-        point_count + 1 < MAX_POINTS ? reserve(session, place->name_size + place->file_size) : NULL;
-    _Atomic uint32_t *bucket = bucket_of(place);
+    static struct module module; /* too large for a signal handler's stack */
+    size_t file_size = strnlen(place->file, MAX_TEXT) + 1;
 
+    module_find(&module, place->address);
+
+    struct definition *point =
+        point_count + 1 < MAX_POINTS
+            ? reserve(session, place->name_size + file_size + strlen(module.path) + 1)
+            : NULL;
     if (!point)
         return POINT_OVERFLOW;
-    point->kind = DEFINITION_POINT;
-    point->number = ++point_count;
-    point->count = place->line;
-    point->chain = *bucket;
-    point->name_size = (uint32_t)place->name_size;
+
+    _Atomic uint32_t *bucket = bucket_of(place);
+    char *texts = (char *)(point + 1);
+    *point = (struct definition){point->size,
+                                 place->kind,
+                                 ++point_count,
+                                 place->line,
+                                 (uint32_t)place->name_size,
+                                 module.build,
+                                 (uintptr_t)place->address - module.bias,
+                                 place->key,
+                                 *bucket};
     if (place->name)
-        memcpy(point + 1, place->name, place->name_size - 1);
-    memcpy((char *)(point + 1) + place->name_size, place->file, place->file_size - 1);
+        memcpy(texts, place->name, place->name_size - 1);
+    memcpy(texts + place->name_size, place->file, file_size - 1);
+    memcpy(texts + place->name_size + file_size, module.path, strlen(module.path) + 1);
     *bucket = (uint32_t)atomic_fetch_add(&session->header->definitions_size, point->size) + 1;
     return point->number;
 }
 
-static struct place place_of(const char *name, const char *file, int line)
+static uint32_t obtain_point(struct place place)
 {
-    file = file ? file : "";
-    return (struct place){name, file, name ? strnlen(name, MAX_TEXT) + 1 : 0,
-                          strnlen(file, MAX_TEXT) + 1, (uint32_t)line};
-}
-
-uint32_t grmtrace_point(const char *name, const char *file, int line)
-{
+    static const char too_many[] = "(too many names)";
     struct session *session = session_get();
 
     if (!session)
         return POINT_OVERFLOW;
 
-    struct place place = place_of(name, file, line);
     _Atomic uint32_t *bucket = bucket_of(&place);
     uint32_t number = find_point(session, &place, *bucket);
     if (number)
         return number;
 
-    struct place overflow = place_of("(too many names)", NULL, 0);
+    struct place overflow = {DEFINITION_MACRO, too_many, "", .name_size = sizeof too_many};
     int saved_errno = errno;
     sigset_t signals;
     session_lock(&signals);
@@ -122,6 +136,25 @@ uint32_t grmtrace_point(const char *name, const char *file, int line)
     session_unlock(&signals);
     errno = saved_errno;
     return number;
+}
+
+uint32_t grmtrace_point(const char *name, const char *file, int line)
+{
+    return obtain_point((struct place){DEFINITION_MACRO, name, file ? file : "",
+                                       name ? strnlen(name, MAX_TEXT) + 1 : 0, (uint32_t)line, 0,
+                                       __builtin_return_address(0)});
+}
+
+uint32_t grmtrace_private_point(enum definition_kind kind, const char *name, size_t name_length,
+                                const void *address)
+{
+    return obtain_point((struct place){kind, name, "", name ? MIN(name_length, MAX_TEXT) + 1 : 0, 0,
+                                       (uintptr_t)address + (code_generation << 48), address});
+}
+
+void grmtrace_private_forget_code(void)
+{
+    code_generation++;
 }
 
 void grmtrace_private_define_comm(uint32_t comm, const int *members, int count)

@@ -13,6 +13,17 @@ enum { PREFETCH_DISTANCE = 512 };
 
 extern THREAD_LOCAL struct ring *grmtrace_private_ring;
 extern bool grmtrace_private_uses_counter;
+extern _Atomic uint32_t grmtrace_private_paused; /* RECORD_HIDDEN, or 0 */
+/* The point of the library call that this thread is in, from the preload for the wrappers; or 0. */
+extern THREAD_LOCAL uint32_t grmtrace_private_call;
+
+/* The point for a place in the code. `name` may be NULL. */
+uint32_t grmtrace_private_point(enum definition_kind kind, const char *name, size_t name_length,
+                                const void *address);
+/* Says that code was unloaded, so that an address may now mean something else. */
+void grmtrace_private_forget_code(void);
+/* What arena_muted() gives; NULL until this process has attached. */
+extern _Atomic uint8_t *grmtrace_private_muted;
 
 /* The slow path of recorder_enter(). */
 struct ring *grmtrace_private_enter(size_t size);
@@ -111,6 +122,35 @@ static inline void recorder_put(uint64_t ticks, uint32_t what, int32_t small)
         *(struct record *)ring_head(ring) =
             (struct record){ticks ? ticks : recorder_ticks(), what, small};
         recorder_leave(ring, sizeof(struct record));
+    }
+}
+
+static inline uint32_t recorder_paused(void)
+{
+    return atomic_load_explicit(&grmtrace_private_paused, memory_order_relaxed);
+}
+
+/* For the program's own blocks, which a pause hides. */
+static inline void recorder_begin(uint32_t point)
+{
+    recorder_put(RECORDER_NOW, record_what(RECORD_BEGIN | recorder_paused(), point), 0);
+}
+
+static inline void recorder_end(void)
+{
+    recorder_put(RECORDER_NOW, RECORD_END, 0);
+}
+
+/* A poll is recorded once it has returned, since a failed one takes only one record. */
+static inline void recorder_put_poll(uint32_t point, uint64_t start)
+{
+    uint64_t end = recorder_ticks();
+
+    if (end - start <= INT32_MAX) {
+        recorder_put(end, record_what(RECORD_POLL, point), (int32_t)(end - start));
+    } else {
+        recorder_put(start, record_what(RECORD_BEGIN, point), 0);
+        recorder_put(end, RECORD_END, 0);
     }
 }
 

@@ -8,10 +8,13 @@
 
 /* The monitor is woken whenever this many more chunks wait for it. */
 enum { CHUNKS_PER_BELL = 32 };
+#define RESOLVING_PATIENCE (30 * SECOND)
 
 THREAD_LOCAL struct ring *grmtrace_private_ring;
 static THREAD_LOCAL int32_t own_thread; /* kept for destructors that record after ours */
-static pthread_key_t thread_end;
+THREAD_LOCAL uint32_t grmtrace_private_call;
+
+static void give_up_rings(void *unused);
 
 static void enter_chunk(struct ring *ring, struct chunk *chunk)
 {
@@ -80,13 +83,17 @@ static bool is_full(struct ring *ring)
     return unread_chunks(ring) >= ring->chunk_count;
 }
 
-static void wait_for_room(struct ring *ring)
+static void wait_for_room(const struct session *session, struct ring *ring)
 {
-    int64_t deadline = clock_monotonic() + SESSION_PATIENCE;
+    int64_t now = clock_monotonic(), start = now, deadline = now + SESSION_PATIENCE;
 
-    if (session_ring_bell())
-        while (is_full(ring) && clock_monotonic() < deadline)
-            clock_sleep(50 * MICROSECOND);
+    if (!session_ring_bell())
+        return;
+    for (; is_full(ring) && now < deadline; now = clock_monotonic()) {
+        if (session->header->resolving && now - start < RESOLVING_PATIENCE)
+            deadline = now + SESSION_PATIENCE;
+        clock_sleep(50 * MICROSECOND);
+    }
 }
 
 /* A thread that has given up waiting drops its events at once, until there is room again. */
@@ -98,7 +105,7 @@ static bool next_chunk(struct session *session, struct ring *ring)
         grow(session, ring);
     if (is_full(ring) && !ring->lost) {
         stalled_at = recorder_ticks();
-        wait_for_room(ring);
+        wait_for_room(session, ring);
     }
     if (is_full(ring))
         return false;
@@ -143,6 +150,16 @@ static struct ring *take_ring(struct session *session, int32_t thread)
     return ring;
 }
 
+/* Needs the lock. A constructor would not do: those of other libraries may record before it. */
+static void watch_for_thread_end(void)
+{
+    static pthread_key_t key;
+    static bool has_key;
+
+    if ((has_key = has_key || pthread_key_create(&key, give_up_rings) == 0))
+        pthread_setspecific(key, &key);
+}
+
 /* The main thread is number 0. A handler that interrupts a record counts as a thread of its own. */
 static void give_ring(struct session *session, struct ring **owner)
 {
@@ -154,7 +171,7 @@ static void give_ring(struct session *session, struct ring **owner)
     } else if (!*owner) {
         own_thread = gettid() == getpid() ? 0 : own_thread ? own_thread : session->thread_count++;
         *owner = take_ring(session, own_thread);
-        pthread_setspecific(thread_end, &thread_end);
+        watch_for_thread_end();
     }
     session_unlock(&signals);
 }
@@ -214,9 +231,4 @@ static void give_up_rings(void *unused)
     }
     grmtrace_private_ring = NULL;
     session_unlock(&signals);
-}
-
-__attribute__((constructor)) static void watch_for_ending_threads(void)
-{
-    pthread_key_create(&thread_end, give_up_rings);
 }

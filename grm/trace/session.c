@@ -1,6 +1,7 @@
 #include "grm/trace/session.h"
 
 #include "common/base/socket.h"
+#include "grm/trace/counter.h"
 #include "grm/trace/recorder.h"
 
 #include <fcntl.h>
@@ -14,6 +15,7 @@
 #include <sys/syscall.h>
 
 bool grmtrace_private_uses_counter;
+_Atomic uint8_t *grmtrace_private_muted;
 
 static _Atomic enum { UNTRIED, ATTACHED, UNTRACED } state;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -34,20 +36,6 @@ void session_unlock(const sigset_t *saved)
 {
     pthread_mutex_unlock(&lock);
     pthread_sigmask(SIG_SETMASK, saved, NULL);
-}
-
-/* The counter is steady, and the same on all cores, only if the kernel relies on it too. */
-static bool counter_is_trusted(void)
-{
-    const char *wanted = getenv("GRM_CLOCK");
-    char source[32] = "";
-    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
-                  O_RDONLY | O_CLOEXEC);
-    bool trusted = read(fd, source, sizeof source - 1) > 0 &&
-                   (!strcmp(source, "tsc\n") || !strcmp(source, "arch_sys_counter\n"));
-
-    close(fd);
-    return trusted && !(wanted && !strcmp(wanted, "monotonic"));
 }
 
 /* Growing a file past its limit would raise SIGXFSZ, and address space may be the program's need.
@@ -89,7 +77,7 @@ static bool map_arena(struct session *session, int memfd)
         (struct session){base, (struct arena_header *)base, arena_layout(size), .thread_count = 1};
     session->chunks_end = session->layout.chunks;
     session->definitions_end = session->layout.definitions;
-    return session_open_range(session, 0, sizeof *session->header);
+    return session_open_range(session, 0, ARENA_HEADER_SIZE);
 }
 
 /* A child keeps its parent's points, whose numbers its call sites remember. The parent may be
@@ -100,17 +88,14 @@ static bool fill_arena(struct session *session, const struct session *parent)
 {
     struct arena_header *header = session->header;
 
-    *header = (struct arena_header){
-        .magic = ARENA_MAGIC,
-        .address = (uintptr_t)session->base,
-        .inherited_size = size_at_fork,
-        .start_ticks = recorder_ticks(),
-        .pid = getpid(),
-        .uses_counter = grmtrace_private_uses_counter,
-        .world = parent->header ? parent->header->world : 0,
-        .rank = RECORD_NONE,
-        .definitions_size = size_at_fork,
-    };
+    header->magic = ARENA_MAGIC;
+    header->address = (uintptr_t)session->base;
+    header->inherited_size = header->definitions_size = size_at_fork;
+    header->start_ticks = recorder_ticks();
+    header->pid = getpid();
+    header->uses_counter = grmtrace_private_uses_counter;
+    header->world = parent->header ? parent->header->world : 0;
+    header->rank = RECORD_NONE;
     memccpy(header->program, program_invocation_short_name, '\0', sizeof header->program - 1);
     if (!parent->base || !size_at_fork)
         return true;
@@ -199,6 +184,7 @@ static bool attach(void)
     if (!attached)
         warn(memfd < 0 ? EMFILE : errno);
     close(memfd);
+    grmtrace_private_muted = attached ? arena_muted(current.header) : NULL;
     if (parent.base)
         munmap(parent.base, parent.layout.size);
     return attached;

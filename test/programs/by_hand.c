@@ -107,6 +107,47 @@ static void echo(void)
     free(line);
 }
 
+static void paused(void)
+{
+    GRM_BEGIN("before");
+    grmtrace_pause();
+    GRM_END();
+    GRM_BEGIN("hidden");
+    GRM_MARK("hidden");
+    GRM_ROW("Hidden(n)", 1);
+    grmtrace_set_rank(0);
+    GRM_SEND(0, 1, 2);
+    grmtrace_resume();
+    {
+        GRM_SCOPE("inside");
+        GRM_RECEIVE(0, 1, 2);
+    }
+    GRM_END();
+    GRM_BEGIN("after");
+    GRM_END();
+}
+
+/* It waits for a line before its first row, and for the end of its input after the last. */
+static void rows(void)
+{
+    char long_text[2000] = "";
+
+    GRM_MARK("ready");
+    getchar();
+    for (long i = 0; i < amount; i++) {
+        GRM_ROW("Step(iteration, residual)", i, 1.0 / (double)(i + 1));
+        if (i % 1000 == 0)
+            GRM_ROW("Note(text, big)", i ? "it's <b>" : NULL, INT64_MAX - i);
+    }
+    GRM_ROW("note(Big, extra, text)", 1, __builtin_nan(""), 5);
+    GRM_ROW("Long(text, after)", (char *)memset(long_text, 'x', sizeof long_text - 1), 7);
+    GRM_ROW("Event(n)", 1);
+    GRM_ROW("Short(a, b)", 1);
+    GRM_ROW("Clash(Rank)", 1);
+    while (getchar() != EOF)
+        continue;
+}
+
 int main(int argc, char **argv)
 {
     run_case((struct named_case[]){CASE(flood),
@@ -115,6 +156,8 @@ int main(int argc, char **argv)
                                    CASE(forks),
                                    CASE(signals),
                                    CASE(echo),
+                                   CASE(paused),
+                                   CASE(rows),
                                    {0}},
              argc, argv);
     return 0;

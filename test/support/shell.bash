@@ -4,6 +4,8 @@
 
 SOURCE=$PWD
 export SOURCE PROGRAMS=$BUILD/test/programs EXAMPLES=$BUILD/examples
+# shellcheck disable=SC2034 # the compiler's flags for a program that uses grmtrace.h
+GRMTRACE=("-I$BUILD/include" "-L$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lgrmtrace)
 
 fail() {
     echo "$*" >&2

@@ -142,7 +142,7 @@ test_an_installed_tree_can_be_moved() {
 test_the_libraries_link_only_what_they_may() {
     needs() { objdump -p "$BUILD/lib/$1" | awk '$1 == "NEEDED" && $2 !~ /^ld-/ { print $2 }'; }
     same "$(needs libgrmtrace.so)" libc.so.6
-    same "$(needs grm/libgrm-mpi.so)" libc.so.6
+    same "$(needs grm/libgrm-preload.so | xargs)" "libgrmtrace.so.0 libc.so.6"
     same "$(needs librgma.so | grep -c -e sqlite -e libpq || true)" 0
     same "$(nm -D --defined-only "$BUILD/lib/librgma.so" | grep -vc ' RGMA' || true)" 0
 }

@@ -1,4 +1,5 @@
-/* MPI programs for test/system/mpi.sh. Where messages could be mixed up, they differ in size. */
+/* MPI programs for test/support/any_mpi.bash. Where messages could be mixed up, they differ in
+ * size. */
 #include "test/programs/cases.h"
 
 #include <mpi.h>
@@ -126,6 +127,92 @@ static void collectives(void)
     MPI_Barrier(WORLD);
 }
 
+static void neighbours(void)
+{
+    MPI_Request request;
+    MPI_Comm ring, copy;
+
+    MPI_Cart_create(WORLD, 1, &size, (int[]){1}, 0, &ring);
+    MPI_Comm_idup(ring, &copy, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Neighbor_alltoall(out, 3, MPI_INT, in, 3, MPI_INT, copy);
+    MPI_Ineighbor_allgather(out, 5, MPI_BYTE, in, 5, MPI_BYTE, copy, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(out, 9, MPI_BYTE, (rank + 1) % size, 0, (rank + size - 1) % size, 0, copy,
+                         MPI_STATUS_IGNORE);
+}
+
+static void windows_and_files(void)
+{
+    MPI_Request request;
+    MPI_Win window;
+    MPI_File file;
+    void *memory;
+
+    MPI_Win_allocate(100, 1, MPI_INFO_NULL, WORLD, &memory, &window);
+    MPI_Win_fence(0, window);
+    MPI_Put(out, 3, MPI_INT, 1 - rank, 0, 3, MPI_INT, window);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
+    MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window);
+    MPI_Rget_accumulate(NULL, 0, MPI_INT, in, 2, MPI_INT, 0, 0, 2, MPI_INT, MPI_NO_OP, window,
+                        &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Win_unlock(0, window);
+    MPI_Win_free(&window);
+    MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    MPI_File_write_at_all(file, rank * 80, out, 10, MPI_DOUBLE, MPI_STATUS_IGNORE);
+    MPI_File_iread_at(file, 0, in, 7, MPI_BYTE, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+/* Every page of the buffer is the same one, or never touched. */
+static void over_two_gigabytes(void)
+{
+    MPI_Datatype page, again;
+
+    MPI_Type_contiguous(1 << 16, MPI_BYTE, &page);
+    MPI_Type_create_resized(page, 0, 0, &again);
+    MPI_Type_commit(&again);
+    MPI_Type_commit(&page);
+
+    char *memory = calloc(33000, 1 << 16);
+    if (rank == 0)
+        MPI_Send(memory, 33000, again, 1, 0, WORLD);
+    else
+        MPI_Recv(memory, 33000, page, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    free(memory);
+}
+
+static void version_4(void)
+{
+#if MPI_VERSION >= 4
+    MPI_Request request;
+
+    MPI_Sendrecv_c(out, 3, MPI_INT, 1 - rank, 1, in, 9, MPI_INT, 1 - rank, 1, WORLD,
+                   MPI_STATUS_IGNORE);
+    MPI_Isendrecv(out, 5, MPI_BYTE, 1 - rank, 2, in, 9, MPI_BYTE, 1 - rank, 2, WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Alltoallv_c(out, (MPI_Count[]){2, 2}, (MPI_Aint[]){0, 2}, MPI_INT, in, (MPI_Count[]){2, 2},
+                    (MPI_Aint[]){0, 2}, MPI_INT, WORLD);
+#endif
+}
+
+static int say_goodbye(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)value, (void)context;
+    return MPI_Sendrecv(out, 4, MPI_BYTE, 1 - rank, 0, in, 4, MPI_BYTE, 1 - rank, 0, WORLD,
+                        MPI_STATUS_IGNORE);
+}
+
+static void callback(void)
+{
+    int key;
+
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, say_goodbye, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+}
+
 static void polls(void)
 {
     int flag;
@@ -160,6 +247,11 @@ int main(int argc, char **argv)
                                    CASE(oddities),
                                    CASE(communicators),
                                    CASE(collectives),
+                                   CASE(neighbours),
+                                   CASE(windows_and_files),
+                                   CASE(over_two_gigabytes),
+                                   CASE(version_4),
+                                   CASE(callback),
                                    CASE(polls),
                                    CASE(killed),
                                    {0}},
