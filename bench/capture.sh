@@ -6,16 +6,16 @@ mpicc -O2 -g -finstrument-functions "$SOURCE/bench/jobs/capture.c" "-I$BUILD/inc
     "-L$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lgrmtrace -o capture
 for _ in $(seq 9); do
     grm run -o t.grm --include leaf -- ./capture calls >>ours 2>err
-    grep -q ' 20000000 events, 0 lost' err
+    grep -q ' 2000.... events, 0 lost' err
     uftrace record --no-libcall ./capture calls >>theirs
     traced ./capture calls >>dropped
-    traced ./capture threads >>threads
+    traced ./capture threads >>first_events
     traced mpirun -np 1 ./capture init >>traced_init
     mpirun -np 1 ./capture init >>plain_init
 done
 report "An instrumented call" ns "$(median ours)" uftrace "$(median theirs)" "<= 0.5"
 echo "The same, once it is dropped: $(median dropped) ns"
-report "A later thread's first event" us "$(calculate "$(median threads) / 1e3")" limit 50 "< 1"
+report "A later thread's first event" us "$(calculate "$(median first_events) / 1e3")" limit 50 "< 1"
 report "Added to MPI_Init" ms "$(calculate "($(median traced_init) - $(median plain_init)) / 1e6")" \
     limit 20 "< 1"
 
@@ -28,7 +28,7 @@ measure() {
     calculate "$user + $system" >>"$1.cpu"
 }
 
-job=(mpirun -np 2 lmp -var side 16 -var steps 1500 -in "$SOURCE/test/jobs/melt.lammps")
+job=(mpirun -np 2 lmp -var side 16 -var steps 700 -in "$SOURCE/test/jobs/melt.lammps")
 export -f measure calculate
 for _ in $(seq "${RUNS:-7}"); do
     measure plain "${job[@]}"

@@ -11,7 +11,7 @@ report "grm run -- true" ms "$(median starts)" "the limit" 100 "< 1"
 
 # The peaks of grm, rgmad and the local monitor added up. The last includes the ranks' rings.
 peak_memory() {
-    grm run -o t.grm -- mpirun --oversubscribe -np 4 "$PROGRAMS/ping_pong" $(($1 / 28)) >/dev/null 2>err &
+    grm run -o t.grm -- mpirun --oversubscribe -np 4 "$BUILD/examples/ring" $(($1 / 28)) >/dev/null 2>err &
     local job=$! pid
     while [[ -e /proc/$job ]]; do
         for pid in $job $(pgrep -P $job 'rgmad|grm-mon'); do

@@ -2,7 +2,6 @@
 
 #include "common/base/clock.h"
 #include "common/base/protocol.h"
-#include "common/base/socket.h"
 #include "common/tls/revocation.h"
 #include "librgma/forks.h"
 
@@ -17,7 +16,6 @@ struct connection {
     unsigned forks;
     CURL *curl;
     struct curl_slist *form_headers, *frame_headers;
-    int fd;
     struct buffer url;
     char why[CURL_ERROR_SIZE];
 };
@@ -38,34 +36,6 @@ static size_t receive(const char *data, size_t size, size_t count, void *context
         return 0;
     buffer_append(body, data, size * count);
     return body->failed ? 0 : size * count;
-}
-
-static int note_socket(void *context, curl_socket_t fd, curlsocktype purpose)
-{
-    (void)purpose;
-    ((struct connection *)context)->fd = fd;
-    return CURL_SOCKOPT_OK;
-}
-
-/* Anyone can take an abstract name once its server has left it. */
-static int check_own_server(void *context, char *address, char *own_address, int port, int own_port)
-{
-    (void)address, (void)own_address, (void)port, (void)own_port;
-    return socket_peer(((struct connection *)context)->fd).uid == geteuid() ? CURL_PREREQFUNC_OK
-                                                                            : CURL_PREREQFUNC_ABORT;
-}
-
-static bool use_socket(struct connection *connection, const char *path)
-{
-    CURL *curl = connection->curl;
-
-    if (*path != '@')
-        return !curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, path);
-    curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, note_socket);
-    curl_easy_setopt(curl, CURLOPT_SOCKOPTDATA, connection);
-    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, check_own_server);
-    curl_easy_setopt(curl, CURLOPT_PREREQDATA, connection);
-    return !curl_easy_setopt(curl, CURLOPT_ABSTRACT_UNIX_SOCKET, path + 1);
 }
 
 static CURLcode check_revocation(CURL *curl, void *context, void *unused)
@@ -119,7 +89,7 @@ static bool set_up(struct connection *connection, const struct site *site)
                             curl,
                             make_headers(site, "Content-Type: application/x-www-form-urlencoded"),
                             make_headers(site, "Content-Type: " FRAMES_CONTENT_TYPE),
-                            .fd = -1};
+                            .url = {0}};
     if (!curl || !connection->form_headers || !connection->frame_headers)
         return false;
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -130,8 +100,9 @@ static bool set_up(struct connection *connection, const struct site *site)
     curl_easy_setopt(curl, CURLOPT_MAXAGE_CONN,
                      (long)IDLE_SECONDS); /* before the server closes it */
     return !curl_easy_setopt(curl, CURLOPT_PROXY, "") &&
-           (is_local(site) ? use_socket(connection, site->url + strlen(UNIX_SCHEME))
-                           : use_tls(curl, site));
+           (is_local(site)
+                ? !curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, site->url + strlen(UNIX_SCHEME))
+                : use_tls(curl, site));
 }
 
 static void discard(struct connection *connection)
@@ -204,7 +175,6 @@ static int explain(struct connection *connection, CURLcode code, struct error *e
                          MAX_REQUEST_BODY >> 20);
     return error_temporary(err, "cannot reach the server %s: %s", connection->site->url,
                            code == CURLE_COULDNT_CONNECT && cause ? strerror((int)cause)
-                           : code == CURLE_ABORTED_BY_CALLBACK    ? "it is another user's"
                            : *connection->why                     ? connection->why
                                                                   : curl_easy_strerror(code));
 }

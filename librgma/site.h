@@ -10,7 +10,7 @@
 
 /* Whatever is not set is empty. */
 struct site {
-    const char *url; /* https://HOST:PORT/PREFIX, or unix:PATH, or unix:@NAME */
+    const char *url; /* https://HOST:PORT/PREFIX, or unix:PATH */
     const char *certificate, *key, *password, *ca_folder, *token;
 };
 

@@ -18,6 +18,7 @@ lint-pages: node_modules/.package-lock.json
 	@npx eslint --max-warnings 0
 	@npx tsc --checkJs
 
+build/lint/test/jobs/openmp.ok: CFLAGS += -fopenmp
 build/lint/%.ok: %.c .clang-tidy build/config.mk
 	$(call SAY,LINT) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -MMD -MP -MT $@ -S -o $@ $<
 	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -fno-caret-diagnostics

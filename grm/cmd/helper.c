@@ -60,15 +60,37 @@ static int start(struct helper *helper, char **argv, int listener, struct error 
 
 /* An abstract socket has no file that a kill could leave behind. Both its ends check each other's
  * user. */
-static int listen_namelessly(struct helper *helper, const char *scheme, int type, struct error *err)
+static int listen_abstractly(struct helper *helper, struct error *err)
 {
     char token[RANDOM_TOKEN_SIZE];
 
     random_token(token);
-    snprintf(helper->address, sizeof helper->address, "%s@grm-%s", scheme, token);
+    snprintf(helper->address, sizeof helper->address, "@grm-%s", token);
 
-    int listener = socket_listen(helper->address + strlen(scheme), type);
+    int listener = socket_listen(helper->address, SOCK_SEQPACKET);
     return listener < 0 ? error_system(err, "cannot make a socket") : listener;
+}
+
+/* libcurl 7.88 would connect to an abstract socket anew for every request. So this one has a file,
+ * which is removed at once, and is reached through a descriptor that stays open. */
+static int listen_namelessly(struct helper *helper, struct error *err)
+{
+    int folder = open(file_temporary_folder(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    char token[RANDOM_TOKEN_SIZE], path[100];
+
+    random_token(token);
+    snprintf(path, sizeof path, "/proc/self/fd/%d/grm-%s", folder, token);
+
+    int listener = folder < 0 ? -1 : socket_listen(path, SOCK_STREAM);
+    int file = listener < 0 ? -1 : open(path, O_PATH | O_CLOEXEC);
+    if (file < 0) {
+        error_system(err, "cannot make a socket in %s", file_temporary_folder());
+        file_close(listener);
+    }
+    unlink(path);
+    file_close(folder);
+    snprintf(helper->address, sizeof helper->address, "unix:/proc/%d/fd/%d", getpid(), file);
+    return file < 0 ? -1 : listener;
 }
 
 /* It keeps the newest 64 MB of events for history queries, nearly all of that on disk, so that a
@@ -77,18 +99,20 @@ int helper_start_server(struct helper *server, struct error *err)
 {
     char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory",
                     "2",         NULL};
-    int listener = listen_namelessly(server, "unix:", SOCK_STREAM, err);
+    int listener = listen_namelessly(server, err);
 
     return listener < 0 ? -1 : start(server, argv, listener, err);
 }
 
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job, char **patterns,
-                         size_t pattern_count, struct error *err)
+int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
+                         const struct options *options, struct error *err)
 {
-    char *first[] = {"libexec/grm-monitor", (char *)url, (char *)job};
+    /* Each period costs a millisecond, which a job that fills all cores has to wait for. */
+    char *first[] = {"libexec/grm-monitor", (char *)url, (char *)job, options->view ? "50" : "180"};
+    char **patterns = options->patterns.items;
+    size_t pattern_count = options->patterns.count;
     char **argv = calloc(COUNT_OF(first) + pattern_count + 1, sizeof *argv);
-    int listener =
-        argv ? listen_namelessly(monitor, "", SOCK_SEQPACKET, err) : error_no_memory(err);
+    int listener = argv ? listen_abstractly(monitor, err) : error_no_memory(err);
 
     for (size_t i = 0; argv && i < COUNT_OF(first) + pattern_count; i++)
         argv[i] = i < COUNT_OF(first) ? first[i] : patterns[i - COUNT_OF(first)];

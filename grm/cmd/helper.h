@@ -5,7 +5,7 @@
  * nobody has to wait for it to start. */
 #pragma once
 
-#include "common/base/error.h"
+#include "grm/cmd/command.h"
 
 #include <sys/types.h>
 
@@ -17,8 +17,8 @@ struct helper {
 };
 
 int helper_start_server(struct helper *server, struct error *err);
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job, char **patterns,
-                         size_t pattern_count, struct error *err);
+int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
+                         const struct options *options, struct error *err);
 
 /* Ends its lifeline, and waits for it. Logs it if a signal killed it. */
 void helper_stop(struct helper *helper, const char *role);

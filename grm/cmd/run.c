@@ -56,8 +56,7 @@ static int start_services(struct run *run, struct error *err)
     if (!run->options->server && helper_start_server(&run->server, err) < 0)
         return -1;
     if (main_monitor_open(&run->main_monitor, run->url, run->job, err) < 0 ||
-        helper_start_monitor(&run->local_monitor, run->url, run->job, run->options->patterns.items,
-                             run->options->patterns.count, err) < 0 ||
+        helper_start_monitor(&run->local_monitor, run->url, run->job, run->options, err) < 0 ||
         job_row_open(&run->job_row, run->url, run->job, run->options->operands, err) < 0)
         return -1;
     return job_row_publish(&run->job_row, err);

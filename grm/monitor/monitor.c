@@ -9,9 +9,9 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-/* It sleeps this long between sweeps, unless a filling ring or an exit wakes it. */
-#define WATERMARK_PERIOD (50 * MILLISECOND)
 #define STATE_PERIOD (200 * MILLISECOND)
+/* Above this many events a second, the job's time counts for more than its trace's size. */
+#define BUSY_RATE 5000000
 /* Covers the time that a store takes to reach another core, with a wide margin. */
 #define WATERMARK_MARGIN (200 * MICROSECOND)
 /* How long processes may outlive the job's command, as ranks do after mpirun is killed. */
@@ -28,7 +28,7 @@ struct monitor {
     int epoll, lifeline;
     ARRAY(struct process *) processes;
     int64_t process_count;
-    int64_t watermark, next_watermark, next_state;
+    int64_t period, watermark, next_watermark, next_state;
     int64_t last_call; /* when stragglers are given up; 0 while the command runs */
     bool more;         /* the last sweep left records unread */
     bool urgent;       /* a process has ended, or waits to */
@@ -171,7 +171,7 @@ static void seal_period(struct monitor *monitor, int64_t now)
     output_seal(output, TABLE_Process);
     output_seal(output, TABLE_Clock);
     output_end_period(output);
-    monitor->next_watermark = now + WATERMARK_PERIOD;
+    monitor->next_watermark = now + monitor->period;
 }
 
 static size_t backlog(const struct monitor *monitor)
@@ -213,7 +213,7 @@ static int serve(struct monitor *monitor, struct error *err)
                    (monitor->last_call && timebase_now(&monitor->timebase) >= monitor->last_call)) {
             return error_prefix(err, "events were lost");
         } else {
-            clock_sleep(WATERMARK_PERIOD);
+            clock_sleep(monitor->period);
         }
     }
 }
@@ -226,6 +226,8 @@ static int start(struct monitor *monitor, struct monitor_settings settings, stru
     monitor->epoll = epoll_create1(EPOLL_CLOEXEC);
     monitor->door = (struct door){.listener = settings.listener, .epoll = monitor->epoll};
     monitor->points = (struct points){&monitor->output, .patterns = settings.patterns};
+    monitor->period = settings.period;
+    monitor->output.busy_rows = (size_t)(BUSY_RATE * settings.period / SECOND);
     timebase_init(&monitor->timebase);
     if (epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.listener, &knock) < 0 ||
         epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.lifeline, &end) < 0)

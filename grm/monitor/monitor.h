@@ -8,6 +8,7 @@ struct monitor_settings {
     int listener; /* where processes attach */
     int lifeline; /* ends when the job's command has */
     struct function_patterns patterns;
+    int64_t period; /* between sweeps, unless a filling ring or an exit wakes it */
 };
 
 /* Returns once the lifeline has ended, and the last events have been published. */

@@ -1,8 +1,5 @@
 #include "grm/monitor/output.h"
 
-/* Above this many events in a period, the job's time counts for more than its trace's size. */
-enum { BUSY_ROWS = 250000 };
-
 int output_open(struct output *output, const char *url, const char *job, struct error *err)
 {
     static const size_t by_pattern[] = {Event_Kind, Event_Name, Event_Site, Event_Peer,
@@ -120,7 +117,7 @@ void output_seal(struct output *output, enum grm_table table)
         ++*(table == TABLE_Event ? &output->frame : &output->user_frame);
     }
 
-    bool busy = MAX(output->rows_this_period, output->rows_last_period) > BUSY_ROWS;
+    bool busy = MAX(output->rows_this_period, output->rows_last_period) > output->busy_rows;
     if (output->failed)
         builder_discard(builder);
     else if (publisher_seal(&output->publisher, output->outlets[table],

@@ -48,6 +48,7 @@ struct output {
         struct memo code;
     } slots[1 << PATTERN_SLOT_BITS];
     size_t rows_this_period, rows_last_period;
+    size_t busy_rows; /* in a period, above which it compresses quickly instead of well */
     bool failed;
     struct error failure;
 };

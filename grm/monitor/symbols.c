@@ -89,7 +89,7 @@ static struct module *obtain_module(struct symbols *symbols, struct code_address
     return module;
 }
 
-static const char *function_at(const struct module *module, uint64_t address)
+static const struct symbol *function_at(const struct module *module, uint64_t address)
 {
     size_t low = 0, high = module->functions.count;
 
@@ -103,7 +103,7 @@ static const char *function_at(const struct module *module, uint64_t address)
     }
 
     const struct symbol *symbol = low ? &module->functions.items[low - 1] : NULL;
-    return symbol && address - symbol->address < symbol->size ? symbol->name : NULL;
+    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }
 
 /* What follows a dot is the optimiser's. gfortran writes "__MODULE_MOD_NAME", and "NAME_". */
@@ -175,12 +175,19 @@ void symbols_find(struct symbols *symbols, struct code_address at, struct code_p
     if (!module || !module->session)
         return;
 
-    const char *function = function_at(module, at.address);
+    const struct symbol *function = function_at(module, at.address);
     Dwarf_Die *unit = unit_at(module->file, at.address, &bias);
     if (function)
-        append_readable(&place->function, function, is_fortran(unit));
+        append_readable(&place->function, function->name, is_fortran(unit));
     if (unit)
         read_line(unit, at.address - bias, place);
+
+    /* gfortran gives some calls the line of their procedure's heading, which would mislead. */
+    int heading = 0;
+    if (function && function->address != at.address && is_fortran(unit))
+        dwarf_lineno(dwarf_getsrc_die(unit, function->address - bias), &heading);
+    if (place->line == heading)
+        place->line = 0;
 }
 
 void symbols_free(struct symbols *symbols)

@@ -55,22 +55,27 @@ static inline void begin(struct completion *self, bool polls, int count,
     }
 }
 
-static void complete(struct completion *self, int index, const MPI_Status *status, int error)
+static inline void complete(struct completion *self, int index, const MPI_Status *status, int error)
 {
     if (index < 0 || index >= self->count || error == MPI_ERR_PENDING)
         return;
 
     struct slot *slot = &self->slots[index];
-    struct transfer transfer =
-        wrap_concurrent ? slot->transfer : transfer_take(HANDLE(slot->request));
-    slot->transfer.group = NULL;
-    if (transfer.group && transfer.active && !transfer.sends)
-        transfer_finish(&transfer, status, error, self->end, 0);
-    transfer.active = false;
-    if (transfer.persistent)
-        transfer_return(HANDLE(slot->request), transfer);
-    else
-        transfer_drop(transfer);
+    struct transfer *transfer =
+        wrap_concurrent ? &slot->transfer : transfer_find(HANDLE(slot->request));
+    if (!transfer || !transfer->group)
+        return;
+    if (transfer->active && !transfer->sends)
+        transfer_finish(transfer, status, error, self->end, 0);
+    transfer->active = false;
+    if (transfer->persistent)
+        return;
+    if (wrap_concurrent) {
+        transfer_drop(*transfer);
+        transfer->group = NULL;
+    } else {
+        transfer_remove(transfer);
+    }
 }
 
 static void complete_each(struct completion *self, int result, int done, const int *indices)

@@ -104,15 +104,33 @@ void transfer_return(const void *handle, struct transfer transfer)
     store(handle, transfer, false);
 }
 
+struct transfer *transfer_find(const void *handle)
+{
+    struct slot *slot = slots_used ? slot_for(handle) : NULL;
+
+    return slot && slot->transfer.group ? &slot->transfer : NULL;
+}
+
+static size_t position_of(const struct transfer *found)
+{
+    return (size_t)((const char *)found - (const char *)slots) / sizeof *slots;
+}
+
+void transfer_remove(struct transfer *found)
+{
+    group_release(found->group);
+    vacate(position_of(found));
+}
+
 struct transfer transfer_take(const void *handle)
 {
     struct transfer transfer = {0};
 
     wrap_lock();
-    struct slot *kept = slots_used ? slot_for(handle) : NULL;
-    if (kept && kept->transfer.group) {
-        transfer = kept->transfer;
-        vacate((size_t)(kept - slots));
+    const struct transfer *kept = transfer_find(handle);
+    if (kept) {
+        transfer = *kept;
+        vacate(position_of(kept));
     }
     wrap_unlock();
     return transfer;

@@ -89,6 +89,9 @@ struct transfer transfer_take(const void *handle);
 /* For a transfer that was taken: puts it back, or lets go of it. */
 void transfer_return(const void *handle, struct transfer transfer);
 void transfer_drop(struct transfer transfer);
+/* While no other thread can be in MPI, one can be used where it lies, and then be let go of. */
+struct transfer *transfer_find(const void *handle);
+void transfer_remove(struct transfer *found);
 
 /* Handles are pointers in one MPI, and integers in another. */
 #define HANDLE(handle) ((const void *)(uintptr_t)(handle))

@@ -95,7 +95,7 @@ struct outer {
     const void *first_caller;
 };
 
-static any_function *enter(struct mpi_function *function, bool profiling, const void *caller)
+static inline any_function *enter(struct mpi_function *function, bool profiling, const void *caller)
 {
     if (__builtin_expect(!atomic_load_explicit(&function->real, memory_order_acquire), 0))
         resolve(function, caller);

@@ -55,7 +55,8 @@ void module_find(struct module *module, const void *address)
 {
     struct dl_find_object found;
 
-    module->bias = module->build = *module->path = 0;
+    module->bias = module->build = 0;
+    *module->path = '\0';
     if (!address || _dl_find_object((void *)address, &found) != 0)
         return;
     module->bias = found.dlfo_link_map->l_addr;

@@ -90,7 +90,8 @@ static bool fill_arena(struct session *session, const struct session *parent)
 
     header->magic = ARENA_MAGIC;
     header->address = (uintptr_t)session->base;
-    header->inherited_size = header->definitions_size = size_at_fork;
+    header->inherited_size = size_at_fork;
+    header->definitions_size = size_at_fork;
     header->start_ticks = recorder_ticks();
     header->pid = getpid();
     header->uses_counter = grmtrace_private_uses_counter;

@@ -35,7 +35,7 @@ rgma("create table Load (Host varchar(40) primary key, Jobs bigint, Note text)",
 test("a table is found and queried by keyboard; the address brings it back", async (context) => {
     const page = await open(context, {});
 
-    await page.getByRole("link", { name: "Event" }).waitFor();
+    await page.getByRole("link", { name: "Clock" }).waitFor();
     await page.keyboard.type("/loa\n");
     await page.getByRole("heading", { name: "default.Load" }).waitFor();
     await page.keyboard.press("Control+a");

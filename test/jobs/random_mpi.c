@@ -142,7 +142,7 @@ static void free_if_persistent(MPI_Request *request)
 
 static void complete_all(struct player *self)
 {
-    for (int count = self->receive_count, slots[MESSAGES]; count;) {
+    for (int count = self->receive_count, slots[MESSAGES] = {0}; count;) {
         bool pending[MESSAGES];
         int form = roll(&self->own, 8), done = 0;
 
@@ -216,7 +216,7 @@ static void *play(void *context)
 int main(int argc, char **argv)
 {
     static struct player players[MAX_THREADS];
-    pthread_t ids[MAX_THREADS];
+    pthread_t ids[MAX_THREADS] = {0};
     int provided;
 
     REQUIRE(argc == 4);

@@ -106,7 +106,11 @@ test_each_fortran_binding_gives_every_call_once_with_its_line() {
         "mpifort.$MPI" -g "-D$binding" bindings.F90 -o bindings
         trace_whole 2 ./bindings
         same "$(<out)" 14
-        same "$(ask "SELECT Name, Site FROM Block WHERE Rank = 1 ORDER BY StartNs")" "$calls"
+        # gfortran records no line for some calls through an interface.
+        [[ $binding == MPIF_H ]] || calls=$(sed -E 's/(Init|close|Finalize),\S*/\1,\\S+/g' <<<"$calls")
+        ask "SELECT Name, Site FROM Block WHERE Rank = 1 ORDER BY StartNs" >sites
+        holds sites "^$calls$"
+        same "$(ask "SELECT count(*) FROM Block WHERE Site = 'bindings.F90:2'")" 0
         same "$(ask "SELECT Tag, Bytes, count(*) FROM Message GROUP BY 1, 2")" "5,8,2 6,4,2"
     done
 }

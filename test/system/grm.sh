@@ -147,4 +147,9 @@ test_the_libraries_link_only_what_they_may() {
     same "$(nm -D --defined-only "$BUILD/lib/librgma.so" | grep -vc ' RGMA' || true)" 0
 }
 
+test_the_monitors_keep_their_connections() {
+    strace -f -e trace=connect -o calls grm run -o t.grm -- sleep 1 2>err
+    (($(grep -c 'connect(.*"/proc/' calls) < 8))
+}
+
 run_tests

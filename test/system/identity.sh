@@ -127,9 +127,10 @@ test_unix_users_are_told_apart() {
     same "$(stat -c %a data/rgma.db)" 600
 
     start_echo_job
-    private=$(sed -n 's/^grm: server unix:@//p' err)
-    says "$("${as_nobody[@]}" --abstract-unix-socket "$private" http://x/R-GMA/RGMAService/getSubject)" \
-        "serves only the user who started it"
+    private=$(sed -n 's/^grm: server unix://p' err)
+    curl -sS --noproxy '*' --unix-socket "$private" http://x/R-GMA/RGMAService/getSubject >subject
+    holds subject unix:
+    exits 7 "${as_nobody[@]}" --unix-socket "$private" http://x/R-GMA/RGMAService/getSubject
     end_echo_job
 }
 
