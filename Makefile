@@ -75,19 +75,20 @@ $B/obj/server/page.o $B/obj/grm/prove/page.o: common/web/page_files.S $(wildcard
 # Each program and library takes from this archive only what it calls.
 PARTS = $B/obj/parts.a
 $(PARTS): $(filter-out %/main.o,$(call objects,common/*/*.c librgma/*.c schema/*.c registry/*.c \
-		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/monitor/*.c grm/merge/*.c grm/prove/*.c)) \
+		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/monitor/*.c grm/merge/*.c grm/analysis/*.c \
+		grm/prove/*.c)) \
 		$B/obj/server/page.o $B/obj/grm/prove/page.o
 	$(call SAY,AR) rm -f $@ && $(AR) qcs $@ $^
 
 # The tree in $B is laid out as an installed one.
 PROGRAMS = $B/bin/grm $B/bin/rgmad $B/libexec/grm-monitor $B/libexec/rgma-browse
 CLIENT_PROGRAMS = $B/bin/rgma $B/bin/rgma-sp
-$B/bin/grm: $(call objects,grm/cmd/*.c)
+$B/bin/grm: $(call objects,grm/cmd/*.c grm/export/*.c)
 $B/bin/rgmad: $B/obj/server/main.o
 $B/libexec/grm-monitor: $B/obj/grm/monitor/main.o
 $B/libexec/rgma-browse: $B/obj/cli/browse/main.o
 $(PROGRAMS): $(PARTS)
-	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS) $(SYMBOL_LIBS)
+	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SERVER_LIBS) $(SYMBOL_LIBS) $(OTF2_LIBS)
 $B/bin/rgma: $(call objects,cli/*.c cli/commands/*.c cli/import/*.c cli/shell/*.c)
 $B/bin/rgma-sp: $B/obj/cli/sp/main.o
 $(CLIENT_PROGRAMS): $(PARTS)

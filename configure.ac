@@ -16,6 +16,7 @@ RGMA_NEED([CLIENT], [libcurl openssl expat libzstd liblz4 libxxhash])
 RGMA_NEED([SERVER], [sqlite3 libmicrohttpd gnutls jansson voms-2.0])
 RGMA_NEED([EDIT], [libedit jansson])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing; "make deps" installs it])])
+RGMA_NEED([OTF2], [otf2])
 RGMA_NEED([SYMBOL], [libdw libelf])
 AC_CHECK_HEADER([pvm3.h], [], [AC_MSG_ERROR([PVM is missing; "make deps" installs it])])
 

@@ -2,46 +2,10 @@
 
 #include "common/base/text.h"
 
-static bool is_plain(unsigned char byte)
-{
-    return byte > '>' ? byte < 0x80
-                      : byte >= ' ' && byte != '<' && byte != '>' && byte != '&' && byte != '"' &&
-                            byte != '\'';
-}
-
-/* R-GMA's clients know only the named entities, and libraries also write numbered ones.
- * XML has no way to carry the other control characters, U+FFFE or U+FFFF. */
-static void append_escaped(struct buffer *out, const char *text)
-{
-    static const char special[] = "<>&\"'";
-    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"};
-    struct buffer clean = {0};
-    size_t plain = 0;
-
-    while (is_plain((unsigned char)text[plain]))
-        plain++;
-    buffer_append(out, text, plain);
-    if (!text[plain])
-        return;
-    text_append_utf8(&clean, text + plain);
-    for (const char *at = buffer_text(&clean); *at; at++) {
-        const char *found = strchr(special, *at);
-
-        if (found)
-            buffer_append_text(out, entities[found - special]);
-        else if (!strncmp(at, "\xef\xbf", 2) && (unsigned char)at[2] >= 0xbe)
-            at += 2;
-        else if ((unsigned char)*at >= ' ' || strchr("\t\n\r", *at))
-            buffer_append_byte(out, *at);
-    }
-    out->failed |= clean.failed;
-    buffer_free(&clean);
-}
-
 void xml_append_text(struct buffer *out, const char *name, const char *value)
 {
     buffer_printf(out, " %s=\"", name);
-    append_escaped(out, value);
+    text_append_markup(out, value);
     buffer_append_byte(out, '"');
 }
 
@@ -55,7 +19,7 @@ void tuples_add_text(struct tuples *tuples, const char *text)
     tuples->count++;
     buffer_append_text(&tuples->cells, text ? "<v>" : "<n/>");
     if (text) {
-        append_escaped(&tuples->cells, text);
+        text_append_markup(&tuples->cells, text);
         buffer_append_text(&tuples->cells, "</v>");
     }
 }

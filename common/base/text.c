@@ -101,3 +101,39 @@ bool text_is_utf8(const char *text)
             return false;
     return true;
 }
+
+static bool is_plain(unsigned char byte)
+{
+    return byte > '>' ? byte < 0x80
+                      : byte >= ' ' && byte != '<' && byte != '>' && byte != '&' && byte != '"' &&
+                            byte != '\'';
+}
+
+/* R-GMA's clients know only the named entities, and libraries also write numbered ones.
+ * XML has no way to carry the other control characters, U+FFFE or U+FFFF. */
+void text_append_markup(struct buffer *out, const char *text)
+{
+    static const char special[] = "<>&\"'";
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"};
+    struct buffer clean = {0};
+    size_t plain = 0;
+
+    while (is_plain((unsigned char)text[plain]))
+        plain++;
+    buffer_append(out, text, plain);
+    if (!text[plain])
+        return;
+    text_append_utf8(&clean, text + plain);
+    for (const char *at = buffer_text(&clean); *at; at++) {
+        const char *found = strchr(special, *at);
+
+        if (found)
+            buffer_append_text(out, entities[found - special]);
+        else if (!strncmp(at, "\xef\xbf", 2) && (unsigned char)at[2] >= 0xbe)
+            at += 2;
+        else if ((unsigned char)*at >= ' ' || strchr("\t\n\r", *at))
+            buffer_append_byte(out, *at);
+    }
+    out->failed |= clean.failed;
+    buffer_free(&clean);
+}

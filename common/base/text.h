@@ -18,6 +18,9 @@ size_t text_append_printable(struct buffer *out, const char *text);
 /* Appends `text` with U+FFFD in place of each byte that is not UTF-8. */
 void text_append_utf8(struct buffer *out, const char *text);
 
+/* Appends `text` so that it stays text in XML or HTML, also in an attribute. */
+void text_append_markup(struct buffer *out, const char *text);
+
 /* The number of UTF-8 characters in `text`. */
 size_t text_length(const char *text);
 

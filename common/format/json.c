@@ -47,6 +47,11 @@ static void append_string(struct buffer *out, const char *text, size_t flags)
     buffer_append_byte(out, '"');
 }
 
+void json_append_text(struct buffer *out, const char *text)
+{
+    append_string(out, text, 0);
+}
+
 bool json_page_add(struct json_page *page, const struct batch *batch, size_t row)
 {
     char scratch[VALUE_SPELLING_SIZE];

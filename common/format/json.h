@@ -8,6 +8,7 @@
 json_t *json_from_text(const char *text);
 /* Appends `json` in compact form, and releases it. A NULL `json` counts as a lack of memory. */
 void json_append(struct buffer *out, json_t *json, size_t flags);
+void json_append_text(struct buffer *out, const char *text);
 
 /* Some rows of a result, for a browser. The first line is a list of rows, whose values are text or
  * null, so that no digit is lost. The second says how many they are, so that the first need not be

@@ -3,13 +3,14 @@
 
 #include "common/format/printer.h"
 #include "grm/cmd/openmp.h"
+#include "grm/export/export.h"
 
 #include <signal.h>
 
 enum { EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125 };
 
 struct options {
-    const char *output, *server;
+    const char *output, *server, *html, *format_name;
     const struct format *format; /* NULL if none was asked for */
     int port;
     int64_t max_size; /* 0 if none was given */
@@ -28,7 +29,8 @@ struct command {
     int (*run)(const struct options *options); /* returns the exit status */
 };
 
-extern const struct command run_command, sql_command, stream_command, view_command, doctor_command;
+extern const struct command run_command, sql_command, stream_command, view_command, doctor_command,
+    report_command, hang_command, top_command, diff_command, export_command;
 
 /* `argv` starts with the subcommand's name. Exits after --help, or a mistake. */
 struct options options_read(const struct command *command, int argc, char **argv);
@@ -39,3 +41,12 @@ int command_finish(int status, const struct error *err);
 /* Prints the result of `sql` on the trace at `path`. */
 int sql_print(const char *path, const char *sql, const struct format *format, bool follow,
               struct error *err);
+int sql_print_result(struct trace_catalog *catalog, const char *sql, const struct format *format,
+                     FILE *out, struct error *err);
+/* Prints lines that hold a trace's text, with nothing in them that a terminal would obey. */
+void print_lines(const char *text);
+
+/* Appends what grm hang prints. Returns 1 for a deadlock, 0 for none, or -1. */
+int hang_describe(struct trace_catalog *catalog, struct buffer *out, struct error *err);
+/* The result gets its name only once it is whole. */
+int export_safely(export_writer *write, struct trace *trace, const char *path, struct error *err);

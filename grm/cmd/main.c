@@ -1,8 +1,9 @@
 #include "common/base/log.h"
 #include "grm/cmd/command.h"
 
-static const struct command *const commands[] = {&run_command, &sql_command, &stream_command,
-                                                 &view_command, &doctor_command};
+static const struct command *const commands[] = {
+    &run_command, &doctor_command, &view_command, &report_command, &hang_command,
+    &top_command, &diff_command,   &sql_command,  &stream_command, &export_command};
 
 static void print_usage(FILE *out)
 {

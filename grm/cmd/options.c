@@ -1,5 +1,6 @@
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/base/text.h"
 #include "grm/cmd/command.h"
 
 #include <ctype.h>
@@ -8,12 +9,19 @@
 #include <strings.h>
 
 static const struct option known[] = {
-    {"output", required_argument, NULL, 'o'},   {"server", required_argument, NULL, 's'},
-    {"format", required_argument, NULL, 'f'},   {"port", required_argument, NULL, 'p'},
-    {"view", no_argument, NULL, 'v'},           {"follow", no_argument, NULL, 'F'},
-    {"max-size", required_argument, NULL, 'm'}, {"openmp", required_argument, NULL, 'O'},
-    {"include", required_argument, NULL, 'i'},  {"exclude", required_argument, NULL, 'x'},
-    {"help", no_argument, NULL, 'h'},           {0},
+    {"output", required_argument, NULL, 'o'},
+    {"server", required_argument, NULL, 's'},
+    {"format", required_argument, NULL, 'f'},
+    {"port", required_argument, NULL, 'p'},
+    {"view", no_argument, NULL, 'v'},
+    {"follow", no_argument, NULL, 'F'},
+    {"max-size", required_argument, NULL, 'm'},
+    {"openmp", required_argument, NULL, 'O'},
+    {"include", required_argument, NULL, 'i'},
+    {"exclude", required_argument, NULL, 'x'},
+    {"html", required_argument, NULL, 'H'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
 };
 
 /* The statuses below 125 belong to the command that grm run runs. */
@@ -55,6 +63,9 @@ static void take(const struct command *command, struct options *options, int let
     case 'o':
         options->output = optarg;
         break;
+    case 'H':
+        options->html = optarg;
+        break;
     case 's':
         options->server = optarg;
         break;
@@ -65,7 +76,8 @@ static void take(const struct command *command, struct options *options, int let
         options->follow = true;
         break;
     case 'f':
-        if (!(options->format = format_named(optarg)))
+        options->format_name = optarg;
+        if (command != &export_command && !(options->format = format_named(optarg)))
             refuse(command, "no such format: ", optarg);
         break;
     case 'p':
@@ -121,4 +133,17 @@ int command_finish(int status, const struct error *err)
     if (status < 0)
         log_line("%s", err->message);
     return status < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void print_lines(const char *text)
+{
+    char *copy = strdup(text), *rest = copy;
+    struct buffer shown = {0};
+
+    for (const char *line; (line = strsep(&rest, "\n")) && (rest || *line); buffer_clear(&shown)) {
+        text_append_printable(&shown, line);
+        puts(buffer_text(&shown));
+    }
+    buffer_free(&shown);
+    free(copy);
 }

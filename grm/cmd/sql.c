@@ -1,8 +1,8 @@
 #include "common/base/log.h"
 #include "common/db/filter.h"
 #include "common/db/query.h"
+#include "grm/analysis/trace_catalog.h"
 #include "grm/cmd/command.h"
-#include "grm/merge/trace_catalog.h"
 
 /* Takes over `frame`, and passes on the failure of a NULL one. */
 static int print(struct printer *printer, struct frame *frame, struct error *err)
@@ -23,6 +23,15 @@ static int print_once(struct trace_catalog *catalog, const char *sql, struct pri
         status = print(printer, frame, err);
     query_close(query);
     return status;
+}
+
+int sql_print_result(struct trace_catalog *catalog, const char *sql, const struct format *format,
+                     FILE *out, struct error *err)
+{
+    struct printer printer = {.format = format, .out = out};
+    int status = print_once(catalog, sql, &printer, err);
+
+    return printer_finish(&printer, status < 0 ? &(struct error){0} : err) | status;
 }
 
 static int print_available(struct cursor *cursor, struct filter *filter, struct printer *printer,
@@ -112,7 +121,8 @@ const struct command sql_command = {
     "sorting\n\n"
     "The tables are Block, Message, Collective, Event, Process, State, CommMember, Source, "
     "Dropped,\n"
-    "Job and Clock, and those that the program made with GRM_ROW.\n"
+    "Job and Clock; those that the program made with GRM_ROW; and those of grm report: Finding,\n"
+    "Efficiency, Wait, CriticalPath, Profile and Standing.\n"
     "To see a table's columns:  grm sql FILE 'SELECT * FROM Block LIMIT 1'\n",
     "fF",
     2,

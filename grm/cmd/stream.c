@@ -56,7 +56,7 @@ static int print_available(struct merge *merge, struct buffer *lines, struct err
     return 0;
 }
 
-static int print_lines(struct trace *trace, struct error *err)
+static int print_events(struct trace *trace, struct error *err)
 {
     struct merge merge = {.trace = trace};
     struct buffer lines = {0};
@@ -79,7 +79,7 @@ static int run(const struct options *options)
                               &err);
 
     struct trace *trace = trace_open(path, log_warning, &err);
-    int status = trace ? print_lines(trace, &err) : -1;
+    int status = trace ? print_events(trace, &err) : -1;
     trace_close(trace);
     return command_finish(status, &err);
 }

@@ -3,10 +3,13 @@
 /* The processes that are inside one collective call now. */
 struct gathering {
     int64_t last_arrival;
+    const struct trace_thread *last;
+    uint64_t last_note;
     size_t inside;
 };
 
-static bool join_gathering(struct blocks *blocks, struct block *block, const struct event *event)
+static bool join_gathering(struct blocks *blocks, struct block *block, const struct event *event,
+                           uint64_t note)
 {
     block->collective.comm = event_integer(event, Event_Comm);
     block->collective.root = event_integer(event, Event_Peer);
@@ -18,6 +21,8 @@ static bool join_gathering(struct blocks *blocks, struct block *block, const str
     if (!gathering)
         return false;
     gathering->last_arrival = event->time;
+    gathering->last = event->thread;
+    gathering->last_note = note;
     gathering->inside++;
     block->collective.gathering = gathering;
     return true;
@@ -29,28 +34,31 @@ static void leave_gathering(struct blocks *blocks, struct block *block)
     struct gathering *gathering = block->collective.gathering;
 
     block->collective.wait = MAX(MIN(gathering->last_arrival, block->end) - block->start, 0);
+    block->collective.last = gathering->last;
+    block->collective.last_note = gathering->last_note;
     if (!--gathering->inside)
         map_remove(&blocks->gatherings, gathering);
 }
 
-static bool begin(struct blocks *blocks, block_stack *stack, const struct event *event)
+static bool begin(struct blocks *blocks, block_stack *stack, const struct event *event,
+                  uint64_t note)
 {
     if (!ARRAY_RESERVE(*stack, stack->count + 1))
         return false;
 
     struct block *block = &stack->items[stack->count];
-    *block = (struct block){
-        .thread = event->thread,
-        .name = event->name,
-        .site = event->site,
-        .rank = event_rank(event),
-        .depth = (int64_t)stack->count++,
-        .start = event->time,
-        .calls = 1,
-        .bytes = event_integer(event, Event_Bytes),
-        .collective.number = event_integer(event, Event_Request),
-    };
-    return block->collective.number == NONE || join_gathering(blocks, block, event);
+    block->thread = event->thread;
+    block->name = event->name;
+    block->site = event->site;
+    block->rank = event_rank(event);
+    block->depth = (int64_t)stack->count++;
+    block->start = event->time;
+    block->inner = block->outside = 0;
+    block->calls = 1;
+    block->bytes = event_integer(event, Event_Bytes);
+    block->collective.number = event_integer(event, Event_Request);
+    block->collective.gathering = NULL;
+    return block->collective.number == NONE || join_gathering(blocks, block, event, note);
 }
 
 static bool end(struct blocks *blocks, block_stack *stack, int64_t time, bool open)
@@ -68,7 +76,7 @@ static bool end(struct blocks *blocks, block_stack *stack, int64_t time, bool op
     return !blocks->emit || blocks->emit(blocks->context, block);
 }
 
-bool blocks_add(struct blocks *blocks, const struct event *event)
+bool blocks_add(struct blocks *blocks, const struct event *event, uint64_t note)
 {
     if (!ARRAY_RESERVE(blocks->stacks, event->thread->index + 1))
         return false;
@@ -76,7 +84,7 @@ bool blocks_add(struct blocks *blocks, const struct event *event)
 
     block_stack *stack = &blocks->stacks.items[event->thread->index];
     if (event->kind == EVENT_BEGIN)
-        return begin(blocks, stack, event);
+        return begin(blocks, stack, event, note);
     if (event->kind == EVENT_END && stack->count) {
         struct block *block = &stack->items[stack->count - 1];
 
@@ -106,9 +114,8 @@ bool blocks_finish_one(struct blocks *blocks, bool *ended)
     }
 
     block_stack *stack = &blocks->stacks.items[blocks->stacks.count - 1];
-    int64_t death = stack->items[0].thread->process->end;
-    int64_t last_news = blocks->trace->cut == NONE ? blocks->trace->last_news : blocks->trace->cut;
-    return end(blocks, stack, death == NONE ? last_news : MIN(death, last_news), true);
+    return end(blocks, stack, trace_last_news_of(blocks->trace, stack->items[0].thread->process),
+               true);
 }
 
 void blocks_free(struct blocks *blocks)

@@ -12,8 +12,10 @@ struct block {
     int64_t calls, bytes;
     bool open; /* it never ended */
     struct {
-        int64_t number; /* NONE in any other block */
+        int64_t number; /* NONE in any other block, which leaves the rest unset */
         int64_t comm, root, wait;
+        const struct trace_thread *last; /* to arrive, and the note of its begin */
+        uint64_t last_note;
         struct gathering *gathering;
     } collective;
 };
@@ -32,7 +34,7 @@ struct blocks {
 };
 
 /* These two return false if memory ran out. */
-bool blocks_add(struct blocks *blocks, const struct event *event);
+bool blocks_add(struct blocks *blocks, const struct event *event, uint64_t note);
 /* Ends one of the blocks that are open when the trace ends. Sets *ended once there is none. */
 bool blocks_finish_one(struct blocks *blocks, bool *ended);
 void blocks_free(struct blocks *blocks);

@@ -86,7 +86,7 @@ static bool add_collective(void *context, const struct block *block)
 
 static struct value process_number(const struct message_end *end)
 {
-    return value_unless_none(end->process ? end->process->number : NONE);
+    return value_unless_none(end->thread ? end->thread->process->number : NONE);
 }
 
 static bool add_message(void *context, const struct message *message)
@@ -101,7 +101,7 @@ static bool add_message(void *context, const struct message *message)
                                 [Message_Tag] = value_unless_none(message->channel.tag),
                                 [Message_Comm] = value_unless_none(message->channel.comm),
                                 [Message_Bytes] =
-                                    value_unless_none(send->process ? send->bytes : receive->bytes),
+                                    value_unless_none(send->thread ? send->bytes : receive->bytes),
                                 [Message_SendNs] = value_unless_none(send->time),
                                 [Message_ReceiveNs] = value_unless_none(receive->time),
                                 [Message_WaitNs] = value_unless_none(message_wait(message)),

@@ -152,7 +152,11 @@ static const struct name *name_at(const struct vector *vector, const name_list *
 
 int merge_next(struct merge *merge, struct event *event, struct error *err)
 {
-    if (load_due_frames(merge, err) < 0)
+    bool none_is_due =
+        merge->runs.count && merge->frames_seen == merge->trace->places[TABLE_Event].count &&
+        (!merge->frames.count || merge->frames.items[0].key > merge->runs.items[0].key);
+
+    if (!none_is_due && load_due_frames(merge, err) < 0)
         return -1;
     if (!merge->runs.count || merge->runs.items[0].key > merge->trace->watermark)
         return 0;
@@ -163,7 +167,7 @@ int merge_next(struct merge *merge, struct event *event, struct error *err)
     const struct batch *batch = &frame->batch;
     size_t row = run->row++;
     *event = (struct event){
-        .time = first->key,
+        .time = batch_vector(batch, Event_TimeNs)->words[row],
         .kind = frame->kinds.items[batch_vector(batch, Event_Kind)->words[row]],
         .thread = run->thread,
         .name = name_at(batch_vector(batch, Event_Name), &frame->names, row),
@@ -175,8 +179,10 @@ int merge_next(struct merge *merge, struct event *event, struct error *err)
     merge->started = true;
     merge->time = event->late ? merge->time : event->time;
     if (run->row < run->end) {
-        first->key = batch_vector(batch, Event_TimeNs)->words[run->row];
-        heap_sink_first(&merge->runs);
+        if (!merge->by_thread) {
+            first->key = batch_vector(batch, Event_TimeNs)->words[run->row];
+            heap_sink_first(&merge->runs);
+        }
     } else {
         frame->runs_left--;
         heap_pop(&merge->runs);

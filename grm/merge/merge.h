@@ -54,6 +54,7 @@ struct merge {
     heap runs;   /* of one thread's events, by their next time */
     ARRAY(struct loaded_frame *) loaded;
     bool started;
+    bool by_thread; /* set it if only each thread's own order matters, which is faster */
     int64_t time;
 };
 

@@ -11,7 +11,10 @@ enum { MAX_OVERTAKEN = 1024 };
 struct post {
     struct list link;
     uint64_t order;
-    int64_t comm, peer, tag;
+    int64_t comm, peer, tag, time;
+    const struct trace_thread *thread;
+    uint64_t note;
+    bool is_mapped; /* else it is a thread's own, for its blocking receives */
 };
 
 /* A send or a receive that waits in a line. */
@@ -90,32 +93,35 @@ static void emit(struct messages *messages, struct channel channel, struct messa
 static void emit_alone(struct messages *messages, struct channel channel, struct message_end end,
                        bool sends)
 {
-    struct message_end missing = {NULL, NONE, NONE, NONE, NONE};
+    struct message_end missing = {NULL, NULL, NULL, NONE, NONE, NONE, NONE, 0};
 
     emit(messages, channel, sends ? end : missing, sends ? missing : end);
 }
 
-static struct message_end take_first(struct list *head)
+static struct message_end take_first(struct messages *messages, struct list *head)
 {
     struct waiter *first = FIRST_WAITER(head);
-    struct message_end end = first->end;
 
     list_remove_first(head);
-    free(first);
-    return end;
+    first->link.next = messages->spare_waiters;
+    messages->spare_waiters = &first->link;
+    return first->end;
 }
 
-static struct message_end take_send(struct line *line)
+static struct message_end take_send(struct messages *messages, struct line *line)
 {
     line->send_count--;
-    return take_first(&line->sends);
+    return take_first(messages, &line->sends);
 }
 
 static bool insert_before(struct messages *messages, struct list *place, struct message_end end,
                           uint64_t order)
 {
-    struct waiter *waiter = malloc(sizeof *waiter);
+    struct list *spare = messages->spare_waiters;
+    struct waiter *waiter =
+        spare ? LIST_MEMBER(spare, struct waiter, link) : malloc(sizeof *waiter);
 
+    messages->spare_waiters = spare ? spare->next : NULL;
     if (waiter) {
         *waiter = (struct waiter){.order = order, .end = end};
         list_append(place, &waiter->link);
@@ -126,9 +132,9 @@ static bool insert_before(struct messages *messages, struct list *place, struct 
 
 static void note_thread(struct line *line, bool sends, struct message_end end)
 {
-    line->shared |= line->threads[sends] && line->threads[sends] != end.thread + 1 &&
+    line->shared |= line->threads[sends] && line->threads[sends] != end.thread->number + 1 &&
                     line->channel.comm != COMM_BY_HAND;
-    line->threads[sends] = end.thread + 1;
+    line->threads[sends] = end.thread->number + 1;
 }
 
 static void put_first_of_size(struct line *line, int64_t bytes)
@@ -151,7 +157,7 @@ static void match_receive(struct messages *messages, struct line *line, struct m
     if (line->shared)
         put_first_of_size(line, receive.bytes);
     if (line->send_count && !line->uncertain)
-        emit(messages, line->channel, take_send(line), receive);
+        emit(messages, line->channel, take_send(messages, line), receive);
     else
         insert_before(messages, &line->receives, receive, 0);
 }
@@ -171,7 +177,7 @@ static struct post *find_rival(const struct receiver *receiver, const struct cha
 
 static void release_first_held(struct messages *messages, struct line *line)
 {
-    match_receive(messages, line, take_first(&line->held));
+    match_receive(messages, line, take_first(messages, &line->held));
     if (!--line->held_count)
         list_remove(&line->blocked);
 }
@@ -225,18 +231,18 @@ static struct channel channel_of(const struct event *event)
                             event_integer(event, Event_Tag)};
 }
 
-static struct message_end end_of(const struct event *event, int64_t waiting_since)
+static struct message_end end_of(const struct event *event, uint64_t note)
 {
-    return (struct message_end){event->thread->process, event->time,
-                                event_integer(event, Event_Bytes), event->thread->number,
-                                waiting_since};
+    return (struct message_end){
+        event->thread, event->name, event->site, event->time, event_integer(event, Event_Bytes),
+        NONE,          NONE,        note};
 }
 
 static void add_send(struct messages *messages, const struct receiver *sender,
-                     const struct event *event)
+                     const struct event *event, uint64_t note)
 {
     struct channel channel = channel_of(event);
-    struct message_end send = end_of(event, NONE);
+    struct message_end send = end_of(event, note);
     struct line *line = sender->lost_events ? NULL : obtain_line(messages, channel);
 
     if (line)
@@ -247,29 +253,32 @@ static void add_send(struct messages *messages, const struct receiver *sender,
     } else if (list_empty(&line->receives)) {
         line->send_count += insert_before(messages, &line->sends, send, 0);
     } else {
-        emit(messages, channel, send, take_first(&line->receives));
+        emit(messages, channel, send, take_first(messages, &line->receives));
         retire_if_idle(messages, line);
     }
 }
 
 /* A blocking receive has no request, and a thread has only one of those at a time. */
-struct post_key {
-    int64_t process, request, thread;
-};
-
-static struct post_key post_key_of(const struct event *event)
+static struct post *post_of(struct messages *messages, const struct event *event, bool create)
 {
-    int64_t request = event_integer(event, Event_Request);
+    int64_t key[] = {event->thread->process->number, event_integer(event, Event_Request)};
 
-    return (struct post_key){event->thread->process->number, request,
-                             request == NONE ? event->thread->number : NONE};
+    if (key[1] != NONE)
+        return create ? map_obtain(&messages->posts, key, sizeof key, sizeof(struct post))
+                      : map_find(&messages->posts, key, sizeof key);
+    if (!ARRAY_RESERVE(messages->blocking_posts, event->thread->index + 1))
+        return NULL;
+
+    struct post **own = &messages->blocking_posts.items[event->thread->index];
+    if (!*own && create)
+        *own = calloc(1, sizeof **own);
+    return *own && (create || (*own)->order) ? *own : NULL;
 }
 
 static void add_post(struct messages *messages, struct receiver *receiver,
-                     const struct event *event)
+                     const struct event *event, uint64_t note)
 {
-    struct post_key key = post_key_of(event);
-    struct post *post = map_obtain(&messages->posts, &key, sizeof key, sizeof *post);
+    struct post *post = post_of(messages, event, true);
 
     if (!post) {
         messages->failed = true;
@@ -280,29 +289,37 @@ static void add_post(struct messages *messages, struct receiver *receiver,
     *post = (struct post){.order = ++messages->post_count,
                           .comm = event_integer(event, Event_Comm),
                           .peer = event_integer(event, Event_Peer),
-                          .tag = event_integer(event, Event_Tag)};
+                          .tag = event_integer(event, Event_Tag),
+                          .time = event->time,
+                          .thread = event->thread,
+                          .note = note,
+                          .is_mapped = event_integer(event, Event_Request) != NONE};
     list_append(&receiver->pending, &post->link);
 }
 
 static void remove_post(struct messages *messages, struct post *post)
 {
     list_remove(&post->link);
-    map_remove(&messages->posts, post);
+    post->order = 0;
+    if (post->is_mapped)
+        map_remove(&messages->posts, post);
 }
 
 /* A receive recorded by hand has no post, and says nothing of how long it waited. */
 static void end_post(struct messages *messages, struct receiver *receiver,
                      const struct event *event, int64_t call_start)
 {
-    struct post_key key = post_key_of(event);
-    struct post *post = map_find(&messages->posts, &key, sizeof key);
-    struct message_end receive = end_of(event, post ? call_start : NONE);
+    struct post *post = post_of(messages, event, false);
+    struct message_end receive = end_of(event, post ? post->note : 0);
     uint64_t order = post ? post->order : ++messages->post_count;
     bool blocked_others =
         post && (event->kind == EVENT_CANCEL || post->peer == NONE || post->tag == NONE);
 
-    if (post)
+    if (post) {
+        receive.waiting_since = call_start;
+        receive.posted = post->time;
         remove_post(messages, post);
+    }
     if (event->kind == EVENT_RECEIVE)
         place_receive(messages, receiver, channel_of(event), receive, order);
     if (blocked_others)
@@ -310,7 +327,8 @@ static void end_post(struct messages *messages, struct receiver *receiver,
             release_held(messages, line);
 }
 
-bool messages_add(struct messages *messages, const struct event *event, int64_t call_start)
+bool messages_add(struct messages *messages, const struct event *event, int64_t call_start,
+                  uint64_t note)
 {
     if ((event->kind < EVENT_SEND || event->kind > EVENT_CANCEL) && event->kind != EVENT_LOST)
         return true;
@@ -321,9 +339,9 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
     if (event->kind == EVENT_LOST)
         receiver->lost_events = true;
     else if (event->kind == EVENT_SEND)
-        add_send(messages, receiver, event);
+        add_send(messages, receiver, event, note);
     else if (event->kind == EVENT_POST)
-        add_post(messages, receiver, event);
+        add_post(messages, receiver, event, note);
     else
         end_post(messages, receiver, event, call_start);
     return !messages->failed;
@@ -344,7 +362,7 @@ static void settle_first_held(struct messages *messages, struct line *line)
         line->uncertain = true;
     } else {
         remove_post(messages, rival);
-        emit_alone(messages, line->channel, take_send(line), true);
+        emit_alone(messages, line->channel, take_send(messages, line), true);
     }
 }
 
@@ -358,29 +376,36 @@ bool messages_finish_one(struct messages *messages, bool *ended)
     if (line->held_count)
         settle_first_held(messages, line);
     else if (line->send_count)
-        emit_alone(messages, line->channel, take_send(line), true);
+        emit_alone(messages, line->channel, take_send(messages, line), true);
     else if (!list_empty(&line->receives))
-        emit_alone(messages, line->channel, take_first(&line->receives), false);
+        emit_alone(messages, line->channel, take_first(messages, &line->receives), false);
     else
         map_remove(&messages->lines, line);
     return !messages->failed;
 }
 
-static void free_waiters(struct list *head)
+static void free_waiters(struct messages *messages, struct list *head)
 {
     while (!list_empty(head))
-        take_first(head);
+        take_first(messages, head);
 }
 
 void messages_free(struct messages *messages)
 {
     MAP_EACH (struct line, line, &messages->lines) {
-        free_waiters(&line->sends);
-        free_waiters(&line->receives);
-        free_waiters(&line->held);
+        free_waiters(messages, &line->sends);
+        free_waiters(messages, &line->receives);
+        free_waiters(messages, &line->held);
     }
     for (size_t i = 0; i < messages->receivers.capacity; i++)
         free(messages->receivers.items[i]);
+    for (size_t i = 0; i < messages->blocking_posts.capacity; i++)
+        free(messages->blocking_posts.items[i]);
+    for (struct list *spare = messages->spare_waiters, *next; spare; spare = next) {
+        next = spare->next;
+        free(LIST_MEMBER(spare, struct waiter, link));
+    }
+    free((void *)messages->blocking_posts.items);
     free(messages->receivers.items);
     map_free(&messages->lines);
     map_free(&messages->posts);
@@ -388,7 +413,39 @@ void messages_free(struct messages *messages)
 
 int64_t message_wait(const struct message *message)
 {
-    if (!message->send.process || message->receive.waiting_since == NONE)
+    if (!message->send.thread || message->receive.waiting_since == NONE)
         return NONE;
     return MAX(MIN(message->send.time, message->receive.time) - message->receive.waiting_since, 0);
+}
+
+bool messages_list_pending(const struct messages *messages, pending_list *posts,
+                           pending_list *sends)
+{
+    bool listed = true;
+
+    for (size_t i = 0; i < messages->receivers.capacity; i++) {
+        if (!messages->receivers.items[i])
+            continue;
+        LIST_EACH (struct post, post, &messages->receivers.items[i]->pending, link) {
+            const struct trace_process *process = post->thread->process;
+
+            listed &= ARRAY_PUSH(*posts, (struct pending){{process->world, post->comm, post->peer,
+                                                           process->rank, post->tag},
+                                                          post->thread,
+                                                          post->time,
+                                                          0,
+                                                          NULL});
+        }
+    }
+    MAP_EACH (struct line, line, &messages->lines) {
+        size_t left = line->send_count -
+                      MIN(line->held_count, line->send_count); /* the held have had theirs */
+
+        LIST_EACH (struct waiter, send, &line->sends, link)
+            if (left && left--)
+                listed &=
+                    ARRAY_PUSH(*sends, (struct pending){line->channel, send->end.thread,
+                                                        send->end.time, send->end.bytes, NULL});
+    }
+    return listed;
 }

@@ -11,11 +11,14 @@
 
 #include "grm/merge/merge.h"
 
-/* One side of a message. `process` is NULL if that side is missing. */
+/* One side of a message. `thread` is NULL if that side is missing. */
 struct message_end {
-    const struct trace_process *process;
-    int64_t time, bytes, thread;
-    int64_t waiting_since; /* of a receive: when the call that completed it began, or NONE */
+    const struct trace_thread *thread;
+    const struct name *name, *site;
+    int64_t time, bytes;
+    /* Of a receive: when the call that completed it began, and when it was posted; or NONE. */
+    int64_t waiting_since, posted;
+    uint64_t note; /* of the send, or of the post */
 };
 
 struct message {
@@ -27,15 +30,18 @@ struct message {
 struct messages {
     bool (*emit)(void *context, const struct message *message); /* false if memory ran out */
     void *context;
-    struct map lines;                   /* by channel */
-    struct map posts;                   /* those pending, by process and request */
-    ARRAY(struct receiver *) receivers; /* by process index */
+    struct map lines;                    /* by channel */
+    struct map posts;                    /* those pending, by process and request */
+    ARRAY(struct receiver *) receivers;  /* by process index */
+    ARRAY(struct post *) blocking_posts; /* by thread index */
+    struct list *spare_waiters;
     uint64_t post_count;
     bool failed;
 };
 
 /* These two return false if memory ran out. `call_start` is that of the event's block, or NONE. */
-bool messages_add(struct messages *messages, const struct event *event, int64_t call_start);
+bool messages_add(struct messages *messages, const struct event *event, int64_t call_start,
+                  uint64_t note);
 /* Gives out one more of the messages that are left when the trace ends. Sets *ended after the last.
  */
 bool messages_finish_one(struct messages *messages, bool *ended);
@@ -43,3 +49,17 @@ void messages_free(struct messages *messages);
 
 /* How long the completing call had waited when the message was sent; NONE if that is unknown. */
 int64_t message_wait(const struct message *message);
+
+/* A post or a send that has no receive yet. A post's sender and tag may be NONE. */
+struct pending {
+    struct channel channel;
+    const struct trace_thread *thread;
+    int64_t time, bytes;
+    const struct pending *partner; /* for the caller */
+};
+
+typedef ARRAY(struct pending) pending_list;
+
+/* Each process's posts are in order, and so are each channel's sends. False if memory ran out. */
+bool messages_list_pending(const struct messages *messages, pending_list *posts,
+                           pending_list *sends);

@@ -23,13 +23,13 @@ static bool play(struct replay *replay, const struct event *event)
 
     if (listener->event && !listener->event(listener->context, event))
         return false;
-    if ((listener->block || listener->message) && !blocks_add(&replay->blocks, event))
+    if ((listener->block || listener->message) && !blocks_add(&replay->blocks, event, replay->note))
         return false;
-    if (!listener->message)
+    if (!listener->message || event->kind < EVENT_SEND)
         return true;
 
     const struct block *call = blocks_innermost(&replay->blocks, event->thread);
-    return messages_add(&replay->messages, event, call ? call->start : NONE);
+    return messages_add(&replay->messages, event, call ? call->start : NONE, replay->note);
 }
 
 int replay_step(struct replay *replay, struct error *err)
@@ -40,11 +40,20 @@ int replay_step(struct replay *replay, struct error *err)
 
     if (status > 0)
         enough_memory = play(replay, &event);
-    else if (status < 0 || !replay->merge.trace->finished || replay->ended)
+    else if (status < 0 || !replay->merge.trace->finished || replay->ended || replay->leaves_open)
         return status;
     else if (!replay->blocks_ended)
         enough_memory = blocks_finish_one(&replay->blocks, &replay->blocks_ended);
     else
         enough_memory = messages_finish_one(&replay->messages, &replay->ended);
     return enough_memory ? 1 : error_no_memory(err);
+}
+
+int replay_run(struct replay *replay, struct error *err)
+{
+    int status;
+
+    while ((status = replay_step(replay, err)) > 0)
+        continue;
+    return status;
 }

@@ -19,6 +19,9 @@ struct replay {
     struct merge merge;
     struct blocks blocks;
     struct messages messages;
+    uint64_t note; /* the listener may set it for an event; that event's message or collective keeps
+                      it */
+    bool leaves_open; /* set it to keep what is unfinished when the trace ends */
     bool blocks_ended, ended;
 };
 
@@ -28,3 +31,5 @@ void replay_free(struct replay *replay);
 
 /* Takes one small step. Returns 1; 0 at the end, or until the trace is refreshed; or -1. */
 int replay_step(struct replay *replay, struct error *err);
+/* Takes all the steps that there are. Returns 0 or -1. */
+int replay_run(struct replay *replay, struct error *err);

@@ -33,7 +33,7 @@ static bool count_event(void *context, const struct event *event)
 
 static bool count_message(void *context, const struct message *message)
 {
-    ((struct totals *)context)->unmatched += !message->send.process || !message->receive.process;
+    ((struct totals *)context)->unmatched += !message->send.thread || !message->receive.thread;
     return true;
 }
 
@@ -56,10 +56,9 @@ int tally_total(const struct tally *tally, const char *path, struct totals *tota
         return -1;
 
     struct replay replay;
-    int status = 1;
     replay_init(&replay, trace, (struct replay_listener){totals, count_event, NULL, count_message});
-    while (status > 0)
-        status = replay_step(&replay, err);
+
+    int status = replay_run(&replay, err);
     replay_free(&replay);
     trace_close(trace);
     return status;

@@ -53,8 +53,8 @@ struct trace_process *trace_process(struct trace *trace, int64_t number)
         map_obtain(&trace->processes, &number, sizeof number, sizeof *process);
 
     if (process && trace->processes.count > known)
-        *process =
-            (struct trace_process){known, number, NONE, NONE, NONE, NONE, NONE, NULL, NULL, NULL};
+        *process = (struct trace_process){known, number, NONE, NONE, NONE, NONE,
+                                          NONE,  NULL,   NULL, NULL, false};
     return process;
 }
 
@@ -79,6 +79,7 @@ static bool note_process(struct trace *trace, size_t row)
     process->pid = integer_or_none(batch_value(batch, Process_Pid, row));
     process->start = integer_or_none(batch_value(batch, Process_StartNs, row));
     process->end = integer_or_none(batch_value(batch, Process_EndNs, row));
+    process->concurrent = integer_or_none(batch_value(batch, Process_Concurrent, row)) > 0;
     trace->last_news = MAX(trace->last_news, process->end);
     return read_name(trace, Process_Host, row, &process->host) &&
            read_name(trace, Process_Program, row, &process->program) &&
@@ -284,4 +285,47 @@ struct frame *trace_read_frame(const struct trace *trace, struct frame_place pla
     if (!frame)
         error_add_context(err, "%s", trace->path);
     return frame;
+}
+
+int trace_load(struct trace *trace, enum grm_table table, size_t number, struct error *err)
+{
+    struct frame *frame = trace_read_frame(trace, trace->places[table].items[number], err);
+    int status = frame ? batch_load(&trace->batch, frame, grm_table(table), err) : -1;
+
+    frame_release(frame);
+    return status < 0 ? -1 : batch_decode_all(&trace->batch, err);
+}
+
+static int64_t watermark_of(const struct trace *trace, const struct trace_process *process)
+{
+    MAP_EACH (struct latest_row, row, &trace->latest[TABLE_Clock].rows)
+        if (process->host && row->values[Clock_Host].type &&
+            !strcmp(row->values[Clock_Host].text, process->host->text))
+            return integer_or_none(row->values[Clock_WatermarkNs]);
+    return trace->last_news;
+}
+
+int64_t trace_last_news_of(const struct trace *trace, const struct trace_process *process)
+{
+    int64_t last = trace->cut != NONE ? trace->cut : MIN(trace->last_news, trace->watermark);
+
+    return process->end == NONE ? last : MIN(process->end, last);
+}
+
+bool trace_is_silent(const struct trace *trace, const struct trace_process *process)
+{
+    return process->end == NONE &&
+           watermark_of(trace, process) <
+               (trace->finished ? trace->last_news : MAX(clock_wall(), trace->last_news)) -
+                   SILENT_HOST;
+}
+
+int trace_compare_ranks(const void *a, const void *b)
+{
+    const struct trace_process *first = *(const struct trace_process *const *)a,
+                               *second = *(const struct trace_process *const *)b;
+
+    return first->world != second->world
+               ? (first->world > second->world) - (first->world < second->world)
+               : (first->rank > second->rank) - (first->rank < second->rank);
 }

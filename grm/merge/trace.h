@@ -30,6 +30,7 @@ struct trace_process {
     size_t index; /* in trace->processes */
     int64_t number, world, rank, pid, start, end;
     const struct name *host, *program, *status;
+    bool concurrent;
 };
 
 struct frame_place {
@@ -75,6 +76,16 @@ int trace_pass_over(struct trace *trace, const struct error *failure);
 
 struct frame *trace_read_frame(const struct trace *trace, struct frame_place place,
                                struct error *err);
+/* Decodes a table's frame of that number into trace->batch. */
+int trace_load(struct trace *trace, enum grm_table table, size_t number, struct error *err);
+
+/* For qsort(), on pointers to processes: by world, and then by rank. */
+int trace_compare_ranks(const void *a, const void *b);
+/* Its end, or else the time up to which its events are known. */
+int64_t trace_last_news_of(const struct trace *trace, const struct trace_process *process);
+/* Whether it should be running, and its host has not been heard from for a while. */
+bool trace_is_silent(const struct trace *trace, const struct trace_process *process);
+
 /* These two return NULL if memory ran out. A process that has no row yet gets NULLs. */
 const struct name *trace_name(struct trace *trace, const char *text);
 struct trace_process *trace_process(struct trace *trace, int64_t number);

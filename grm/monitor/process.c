@@ -101,6 +101,7 @@ static void publish(struct process *process, struct value end)
             [Process_Status] = value_text(process_status_names[process->status]),
             [Process_StartNs] = value_integer(process->start),
             [Process_EndNs] = end,
+            [Process_Concurrent] = value_integer(process->shared->concurrent != 0),
             [Process_Lost] = ended ? value_integer((int64_t)process->lost) : value_null(),
             [Process_Balance] = ended ? value_integer((int64_t)process->balance) : value_null(),
         });

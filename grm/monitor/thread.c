@@ -133,7 +133,7 @@ INLINE void read_record(struct output *output, struct thread *thread, struct rec
     if (kind == RECORD_BEGIN) {
         begin_unless_hidden(output, thread, point, record);
     } else if (kind == RECORD_END) {
-        if (__builtin_expect(thread->hidden, 0) && !thread->too_deep)
+        if (__builtin_expect(thread->hidden > 0, 0) && !thread->too_deep)
             thread->hidden--;
         else
             add_end(output, thread);

@@ -41,7 +41,7 @@ void groups_start(void)
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     group_world.rank = world_rank;
     group_world.peer_count = size;
-    grmtrace_private_join(world_id(size), world_rank);
+    grmtrace_private_join(world_id(size), world_rank, wrap_concurrent);
     if (world_rank == 0)
         grmtrace_private_define_comm(COMM_WORLD, NULL, size);
 }

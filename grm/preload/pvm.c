@@ -47,7 +47,7 @@ static int note_id(const void *caller)
 {
     int own = REAL(pvm_mytid)();
 
-    grmtrace_private_join(0, own);
+    grmtrace_private_join(0, own, false);
     return own;
 }
 

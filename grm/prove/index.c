@@ -83,6 +83,7 @@ static void join(const struct lane *lane, struct climber *into, const struct cli
     if (into->lead < 0) {
         into->lead = -into->lead;
         into->item.name = other->item.name;
+        into->item.site = other->item.site;
     }
 }
 

@@ -15,10 +15,13 @@
 
 enum { INDEX_LEVELS = 20 };
 
+/* In the place of a depth. Items of these lanes are joined as messages are. */
+enum { LANE_MESSAGES = -1, LANE_MARKS = -2, LANE_COUNTER = -3, LANE_LOSSES = -4, LANE_STALLS = -5 };
+
 struct lane_key {
     int32_t process;
-    int32_t other; /* the thread, or the receiving process */
-    int32_t depth; /* -1 for messages */
+    int32_t other; /* the thread, the receiving process, or the counter's name */
+    int32_t depth;
 };
 
 struct index {

@@ -1,7 +1,9 @@
 #include "grm/prove/prove.h"
 
 #include "common/web/private_page.h"
+#include "grm/prove/inquiry.h"
 #include "grm/prove/scene.h"
+#include "grm/prove/source.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -15,6 +17,7 @@ struct prove {
     pthread_mutex_t lock; /* guards the scene */
     atomic_int requests;  /* that want the lock, which the indexer then leaves to them */
     struct scene scene;
+    struct inquiry inquiry;
     pthread_t indexer;
     bool indexing;
     atomic_bool stopping;
@@ -43,54 +46,112 @@ static bool read_number(const struct http_request *request, const char *name, in
     return text && number_parse(text, low, high, number);
 }
 
-static void serve_state(struct scene *scene, struct http_request *request, struct http_reply *reply)
+static int read_stretch(const struct http_request *request, int64_t *from, int64_t *to,
+                        struct error *err)
+{
+    return read_number(request, "from", -MAX_TIME, MAX_TIME, from) &&
+                   read_number(request, "to", *from + 1, MAX_TIME, to)
+               ? 0
+               : error_set(err, "from and to must be whole numbers in their ranges");
+}
+
+static const char *text_of(const struct http_request *request, const char *name)
+{
+    return http_parameter(request, name) ? http_parameter(request, name) : "";
+}
+
+static int serve_state(struct prove *prove, struct http_request *request, struct buffer *out,
+                       struct error *err)
 {
     int64_t first_name;
 
-    reply->type = "application/json";
+    (void)err;
     scene_describe(
-        scene, read_number(request, "names", 0, INT64_MAX, &first_name) ? (size_t)first_name : 0,
-        &reply->body);
+        &prove->scene,
+        read_number(request, "names", 0, INT64_MAX, &first_name) ? (size_t)first_name : 0, out);
+    return 0;
 }
 
-static void serve_picture(struct scene *scene, struct http_request *request,
-                          struct http_reply *reply)
+static int serve_picture(struct prove *prove, struct http_request *request, struct buffer *out,
+                         struct error *err)
 {
-    int64_t from, to, pixels;
-    struct error err;
+    struct picture_request picture = {.processes = http_parameter(request, "processes")};
 
-    if (!read_number(request, "from", -MAX_TIME, MAX_TIME, &from) ||
-        !read_number(request, "to", from, MAX_TIME, &to) ||
-        !read_number(request, "pixels", 2, 1 << 14, &pixels)) {
-        reply->status = 400;
-        buffer_append_text(&reply->body,
-                           "from, to and pixels must be whole numbers in their ranges\n");
-    } else if (scene_picture(scene, from, to, pixels, &reply->body, &err) < 0) {
-        reply->status = 500;
-        buffer_clear(&reply->body);
-        buffer_append_text(&reply->body, err.message);
-    } else {
-        reply->type = "application/octet-stream";
-    }
+    if (!read_number(request, "pixels", 2, 1 << 14, &picture.pixels))
+        return error_set(err, "pixels must be a whole number in its range");
+    return read_stretch(request, &picture.from, &picture.to, err) < 0
+               ? -1
+               : scene_picture(&prove->scene, picture, out, err);
 }
+
+static int serve_source(struct prove *prove, struct http_request *request, struct buffer *out,
+                        struct error *err)
+{
+    return source_write(prove->scene.trace, text_of(request, "site"), out, err);
+}
+
+static int serve_sql(struct prove *prove, struct http_request *request, struct buffer *out,
+                     struct error *err)
+{
+    return inquiry_query(&prove->inquiry, text_of(request, "sql"), out, err);
+}
+
+static int serve_statistics(struct prove *prove, struct http_request *request, struct buffer *out,
+                            struct error *err)
+{
+    int64_t origin, from, to;
+
+    if (!read_number(request, "origin", 0, INT64_MAX - MAX_TIME, &origin))
+        return error_set(err, "the origin must be the job's");
+    return read_stretch(request, &from, &to, err) < 0
+               ? -1
+               : inquiry_statistics(&prove->inquiry,
+                                    (struct stretch_of_time){origin, origin + from, origin + to},
+                                    out, err);
+}
+
+static const struct service {
+    const char *name;
+    int (*serve)(struct prove *prove, struct http_request *request, struct buffer *out,
+                 struct error *err);
+    bool uses_scene;
+} services[] = {{"state", serve_state, true},
+                {"picture", serve_picture, true},
+                {"source", serve_source, true},
+                {"sql", serve_sql, false},
+                {"statistics", serve_statistics, false},
+                {0}};
 
 static bool handle(void *context, const char *name, struct http_request *request,
                    struct http_reply *reply)
 {
+    const struct service *service = services;
     struct prove *prove = context;
+    struct error err;
 
-    if (strcmp(name, "state") != 0 && strcmp(name, "picture") != 0)
+    while (service->name && strcmp(service->name, name) != 0)
+        service++;
+    if (!service->name)
         return false;
-    prove->requests++;
-    pthread_mutex_lock(&prove->lock);
-    (strcmp(name, "state") ? serve_picture : serve_state)(&prove->scene, request, reply);
-    prove->requests--;
-    pthread_mutex_unlock(&prove->lock);
+    if (service->uses_scene) {
+        prove->requests++;
+        pthread_mutex_lock(&prove->lock);
+    }
+    if (service->serve(prove, request, &reply->body, &err) < 0) {
+        reply->status = err.kind == ERROR_PERMANENT ? 400 : 500;
+        buffer_clear(&reply->body);
+        buffer_append_text(&reply->body, err.message);
+    }
+    if (service->uses_scene) {
+        prove->requests--;
+        pthread_mutex_unlock(&prove->lock);
+    }
     return true;
 }
 
 static int start(struct prove *prove, const char *path, int port, struct error *err)
 {
+    prove->inquiry = (struct inquiry){path, .lock = PTHREAD_MUTEX_INITIALIZER};
     prove->page = (struct private_page){prove_page, handle, .context = prove};
     if (scene_open(&prove->scene, path, err) < 0 || private_page_start(&prove->page, port, err) < 0)
         return -1;
@@ -124,9 +185,11 @@ void prove_stop(struct prove *prove)
     if (!prove)
         return;
     prove->stopping = true;
+    prove->inquiry.cancelled = true;
     if (prove->indexing)
         pthread_join(prove->indexer, NULL);
     private_page_stop(&prove->page);
+    inquiry_free(&prove->inquiry);
     scene_free(&prove->scene);
     free(prove);
 }

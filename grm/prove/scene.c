@@ -3,13 +3,14 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/format/json.h"
+#include "grm/analysis/calls.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 #define INDEX_SIZE_CAP ((int64_t)(2 * GIB))
 
-enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 200000, PICTURE_FIELDS = 8 };
+enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 12000 };
 
 static struct lane_key lane_of(const struct block *block)
 {
@@ -17,11 +18,18 @@ static struct lane_key lane_of(const struct block *block)
                              (int32_t)block->depth};
 }
 
+static int64_t index_of(const struct name *name)
+{
+    return name ? (int64_t)name->index : -1;
+}
+
 static struct item item_of(const struct block *block, int64_t end)
 {
     return (struct item){.start = block->start,
                          .length = end - block->start,
-                         .name = block->name ? (int64_t)block->name->index : -1,
+                         .name = index_of(block->name),
+                         .site = index_of(block->site),
+                         .detail = MAX(block->bytes, -1),
                          .amount = end - block->start - block->outside,
                          .count = block->calls};
 }
@@ -42,12 +50,15 @@ static bool add_message(void *scene, const struct message *message)
 {
     const struct message_end *send = &message->send, *receive = &message->receive;
 
-    return !send->process || !receive->process ||
+    return !send->thread || !receive->thread ||
            add(scene,
-               (struct lane_key){(int32_t)send->process->index, (int32_t)receive->process->index,
-                                 -1},
+               (struct lane_key){(int32_t)send->thread->process->index,
+                                 (int32_t)receive->thread->process->index, LANE_MESSAGES},
                (struct item){.start = send->time,
                              .length = receive->time - send->time,
+                             .name = index_of(send->site),
+                             .site = index_of(receive->site),
+                             .detail = MAX(message->channel.tag, -1),
                              .amount = MAX(send->bytes, 0)});
 }
 
@@ -58,7 +69,25 @@ static bool note_event(void *context, const struct event *event)
     if (scene->origin == NONE)
         scene->origin = event->time;
     scene->edge = MAX(scene->edge, event->time);
-    return true;
+    scene->event_count++;
+    if (event->kind < EVENT_COUNTER)
+        return true;
+
+    static const int32_t lanes[] = {[EVENT_COUNTER] = LANE_COUNTER,
+                                    [EVENT_MARK] = LANE_MARKS,
+                                    [EVENT_LOST] = LANE_LOSSES,
+                                    [EVENT_STALL] = LANE_STALLS};
+    struct value value = batch_value(event->batch, Event_Value, event->row);
+    return add(
+        scene,
+        (struct lane_key){(int32_t)event->thread->process->index,
+                          (int32_t)(event->kind == EVENT_COUNTER ? index_of(event->name)
+                                                                 : MAX(event->thread->number, 0)),
+                          lanes[event->kind]},
+        (struct item){.start = event->time,
+                      .name = index_of(event->name),
+                      .site = index_of(event->site),
+                      .detail = word_from_real(value.type ? value.real : 0)});
 }
 
 int scene_open(struct scene *scene, const char *path, struct error *err)
@@ -116,7 +145,8 @@ static json_t *json_of_name(const struct name *name)
 
 static json_t *describe_process(const struct scene *scene, const struct trace_process *process)
 {
-    return json_pack("{so so so so so so so so}", "world", json_of_integer(process->world), "rank",
+    return json_pack("{so so so so so so so so so}", "number", json_of_integer(process->number),
+                     "world", json_of_integer(process->world), "rank",
                      json_of_integer(process->rank), "pid", json_of_integer(process->pid), "host",
                      json_of_name(process->host), "program", json_of_name(process->program),
                      "status", json_of_name(process->status), "start",
@@ -132,37 +162,56 @@ void scene_describe(const struct scene *scene, size_t first_name, struct buffer 
     MAP_EACH (struct trace_process, process, &trace->processes)
         out->failed |= json_array_append_new(processes, describe_process(scene, process)) < 0;
     MAP_EACH (struct name, name, &trace->names)
-        out->failed |=
-            name->index >= first_name && json_array_append_new(names, json_of_name(name)) < 0;
-    json_append(out,
-                json_pack("{so so so sI sb sb so so}", "command",
-                          json_from_text(job && job->values[Job_Command].type
-                                             ? job->values[Job_Command].text
-                                             : NULL),
-                          "edge", json_of_time(scene, scene->edge), "failure",
-                          json_from_text(scene->failed ? scene->failure.message : NULL), "events",
-                          (json_int_t)trace->event_count, "running", !trace->finished, "final",
-                          scene_is_final(scene), "processes", processes, "names", names),
-                0);
+        out->failed |= name->index >= first_name &&
+                       json_array_append_new(
+                           names, json_pack("[os]", json_of_name(name),
+                                            call_colour(name->text, (char[COLOUR_SIZE]){0}))) < 0;
+    json_append(
+        out,
+        json_pack("{ss sf so so so sI sb sb so so}", "origin",
+                  value_spell(value_integer(MAX(scene->origin, 0)), (char[VALUE_SPELLING_SIZE]){0}),
+                  "progress", scene_progress(scene), "command",
+                  json_from_text(
+                      job && job->values[Job_Command].type ? job->values[Job_Command].text : NULL),
+                  "edge", json_of_time(scene, scene->edge), "failure",
+                  json_from_text(scene->failed ? scene->failure.message : NULL), "events",
+                  (json_int_t)trace->event_count, "running", !trace->finished, "final",
+                  scene_is_final(scene), "processes", processes, "names", names),
+        0);
 }
 
 struct painter {
     const struct scene *scene;
     struct buffer *out;
+    const char *processes;
+    size_t process_count;
 };
+
+static bool is_wanted(const struct painter *painter, struct lane_key key)
+{
+    size_t own = (size_t)key.process, other = key.depth == LANE_MESSAGES ? (size_t)key.other : own;
+
+    return !painter->processes ||
+           (own < painter->process_count && painter->processes[own] == '1') ||
+           (other < painter->process_count && painter->processes[other] == '1');
+}
 
 static void put_item(const struct painter *painter, struct lane_key key, const struct item *item)
 {
-    double fields[PICTURE_FIELDS] = {key.process,
-                                     key.other,
-                                     key.depth,
-                                     (double)item->name,
-                                     (double)(item->start - painter->scene->origin),
-                                     (double)item->length,
-                                     (double)item->amount,
-                                     (double)item->count};
+    struct picture_item fields = {key.process,
+                                  key.other,
+                                  key.depth,
+                                  (double)item->name,
+                                  (double)item->site,
+                                  (double)(item->start - painter->scene->origin),
+                                  (double)item->length,
+                                  (double)item->amount,
+                                  (double)item->count,
+                                  key.depth < LANE_MESSAGES ? word_to_real(item->detail)
+                                                            : (double)item->detail};
 
-    buffer_append(painter->out, fields, sizeof fields);
+    if (is_wanted(painter, key))
+        buffer_append(painter->out, &fields, sizeof fields);
 }
 
 static void put_indexed_item(void *context, const struct item *item)
@@ -190,19 +239,22 @@ static void put_open_blocks(const struct painter *painter, int64_t to)
     }
 }
 
-int scene_picture(struct scene *scene, int64_t from, int64_t to, int64_t pixels, struct buffer *out,
+int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,
                   struct error *err)
 {
-    struct painter painter = {scene, out};
+    struct painter painter = {scene, out, request.processes,
+                              request.processes ? strlen(request.processes) : 0};
+    double lanes = 1;
 
     if (scene->origin == NONE)
         return 0;
+    for (size_t i = 0; i < scene->index.keys.count; i++)
+        lanes += is_wanted(&painter, scene->index.keys.items[i]);
 
     /* With very many lanes, each gets fewer cells than there are pixels. */
-    double cells = MIN((double)pixels / 2,
-                       MAX((double)MAX_PICTURE_CELLS / (double)(scene->index.keys.count + 1), 16));
-    int level = index_level_for(&scene->index, (double)(to - from) / cells);
-    put_open_blocks(&painter, scene->origin + to);
-    return index_visit(&scene->index, level, scene->origin + from, scene->origin + to,
-                       put_indexed_item, &painter, err);
+    double cells = MIN((double)request.pixels / 2, MAX(MAX_PICTURE_CELLS / lanes, 8));
+    int level = index_level_for(&scene->index, (double)(request.to - request.from) / cells);
+    put_open_blocks(&painter, scene->origin + request.to);
+    return index_visit(&scene->index, level, scene->origin + request.from,
+                       scene->origin + request.to, put_indexed_item, &painter, err);
 }

@@ -14,6 +14,7 @@ struct scene {
     struct index index;
     char folder[PATH_MAX];
     int64_t origin, edge; /* it shows the time between them; NONE before the first event */
+    size_t event_count;   /* indexed so far */
     bool caught_up, failed;
     struct error failure;
 };
@@ -30,9 +31,23 @@ static inline bool scene_is_final(const struct scene *scene)
     return scene->replay.ended || scene->failed;
 }
 
+static inline double scene_progress(const struct scene *scene)
+{
+    return (double)scene->event_count / (double)(scene->trace->event_count + 1);
+}
+
 /* JSON: the job, its processes, and the names from `first_name` on. */
 void scene_describe(const struct scene *scene, size_t first_name, struct buffer *out);
 
-/* Eight doubles for each thing to draw, as page/server.js reads them. */
-int scene_picture(struct scene *scene, int64_t from, int64_t to, int64_t pixels, struct buffer *out,
+struct picture_request {
+    int64_t from, to, pixels;
+    const char *processes; /* a 0 or a 1 for each, by index; NULL for all */
+};
+
+/* One thing to draw, as page/server.js reads it. */
+struct picture_item {
+    double process, other, depth, name, site, start, length, amount, count, detail;
+};
+
+int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,
                   struct error *err);

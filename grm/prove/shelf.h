@@ -8,8 +8,9 @@
 /* A block or a message, or several that lie too close together to be told apart. */
 struct item {
     int64_t lane, start, length;
-    int64_t name;   /* of the block that dominates; -1 for none */
-    int64_t amount; /* time inside the blocks, or the messages' bytes */
+    int64_t name, site; /* of the block that dominates; a message has its two sites; -1 for none */
+    int64_t detail;     /* a block's bytes, a message's tag, or the word of an event's value */
+    int64_t amount;     /* time inside the blocks, or the messages' bytes */
     int64_t count;
     int64_t finest; /* the lowest level at which to draw it */
 };

@@ -13,6 +13,12 @@
 /* What a trace's reader works out from Event. */
 #define DERIVED_TABLES(TABLE) TABLE(Block) TABLE(Message) TABLE(Collective)
 
+/* What grm/analysis makes of it all. */
+#define ANALYSIS_TABLES(TABLE) \
+    TABLE(Finding) TABLE(Efficiency) TABLE(Wait) TABLE(CriticalPath) TABLE(Profile) TABLE(Standing)
+
+#define ALL_TABLES(TABLE) PUBLISHED_TABLES(TABLE) DERIVED_TABLES(TABLE) ANALYSIS_TABLES(TABLE)
+
 #define COLUMNS_Job(X, t) \
     X(t, Job, TEXT, KEY) \
     X(t, Command, TEXT) X(t, Host, TEXT) X(t, StartNs, BIGINT) X(t, EndNs, BIGINT) \
@@ -22,7 +28,7 @@
     X(t, Job, TEXT, KEY) \
     X(t, Process, BIGINT, KEY) X(t, World, BIGINT) X(t, Rank, INTEGER) X(t, Host, TEXT) \
     X(t, Pid, INTEGER) X(t, Program, TEXT) X(t, Status, TEXT) X(t, StartNs, BIGINT) \
-    X(t, EndNs, BIGINT) X(t, Lost, BIGINT) X(t, Balance, BIGINT)
+    X(t, EndNs, BIGINT) X(t, Lost, BIGINT) X(t, Balance, BIGINT) X(t, Concurrent, INTEGER)
 
 #define COLUMNS_Clock(X, t) \
     X(t, Job, TEXT, KEY) \
@@ -74,5 +80,35 @@
     X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Comm, BIGINT) X(t, Number, BIGINT) \
     X(t, Name, TEXT) X(t, Root, INTEGER) X(t, Bytes, BIGINT) X(t, StartNs, BIGINT) \
     X(t, DurationNs, BIGINT) X(t, WaitNs, BIGINT) X(t, World, BIGINT)
+
+#define COLUMNS_Finding(X, t) \
+    X(t, Job, TEXT) X(t, Number, INTEGER) X(t, Kind, TEXT) X(t, Text, TEXT) \
+    X(t, CostNs, BIGINT) X(t, Share, DOUBLE) X(t, CauseRank, INTEGER) X(t, CauseName, TEXT) \
+    X(t, CauseSite, TEXT) X(t, Name, TEXT) X(t, Site, TEXT) X(t, Process, BIGINT) \
+    X(t, StartNs, BIGINT) X(t, DurationNs, BIGINT)
+
+#define COLUMNS_Efficiency(X, t) \
+    X(t, Job, TEXT) X(t, World, BIGINT) X(t, Workers, INTEGER) X(t, ElapsedNs, BIGINT) \
+    X(t, UsefulNs, BIGINT) X(t, LoadBalance, DOUBLE) X(t, Communication, DOUBLE) \
+    X(t, Parallel, DOUBLE)
+
+#define COLUMNS_Wait(X, t) \
+    X(t, Job, TEXT) X(t, Kind, TEXT) X(t, Name, TEXT) X(t, Site, TEXT) \
+    X(t, CauseProcess, BIGINT) X(t, CauseRank, INTEGER) X(t, CauseName, TEXT) \
+    X(t, CauseSite, TEXT) X(t, Calls, BIGINT) X(t, WaitNs, BIGINT)
+
+#define COLUMNS_CriticalPath(X, t) \
+    X(t, Job, TEXT) X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Name, TEXT) X(t, Site, TEXT) \
+    X(t, PathNs, BIGINT)
+
+#define COLUMNS_Profile(X, t) \
+    X(t, Job, TEXT) X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, Thread, INTEGER) \
+    X(t, Name, TEXT) X(t, Site, TEXT) X(t, Calls, BIGINT) X(t, SelfNs, BIGINT) \
+    X(t, WaitNs, BIGINT)
+
+#define COLUMNS_Standing(X, t) \
+    X(t, Job, TEXT) X(t, Process, BIGINT) X(t, Rank, INTEGER) X(t, State, TEXT) \
+    X(t, Name, TEXT) X(t, Site, TEXT) X(t, StartNs, BIGINT) X(t, DurationNs, BIGINT) \
+    X(t, WaitsFor, TEXT) X(t, Hint, TEXT)
 
 /* clang-format on */

@@ -16,11 +16,10 @@ const char *const process_status_names[PROCESS_UNKNOWN + 1] = {"running", "exite
 #define COLUMN(table, title, type, ...) \
     {#title, TYPE_##type, .sql_type = SQL_##type __VA_OPT__(, .key = true)},
 #define COLUMNS(name) static struct column name##_columns[] = {COLUMNS_##name(COLUMN, name)};
-PUBLISHED_TABLES(COLUMNS)
-DERIVED_TABLES(COLUMNS)
+ALL_TABLES(COLUMNS)
 
 #define TABLE(name) {#name, "grm." #name, {name##_columns, name##_COLUMNS, 0}},
-static const struct table tables[] = {PUBLISHED_TABLES(TABLE) DERIVED_TABLES(TABLE)};
+static const struct table tables[] = {ALL_TABLES(TABLE)};
 
 const struct table *grm_table(enum grm_table which)
 {

@@ -6,14 +6,14 @@
 #include "grm/tables/columns.h"
 
 #define TABLE_ENUMERATOR(name) TABLE_##name,
-enum grm_table { PUBLISHED_TABLES(TABLE_ENUMERATOR) DERIVED_TABLES(TABLE_ENUMERATOR) TABLE_COUNT };
+enum grm_table { ALL_TABLES(TABLE_ENUMERATOR) TABLE_COUNT };
 
 #define PUBLISHED_TABLE_COUNT TABLE_Block
+#define FIRST_ANALYSIS_TABLE TABLE_Finding
 
 #define COLUMN_ENUMERATOR(table, name, ...) table##_##name,
 #define COLUMN_ENUM(name) enum { COLUMNS_##name(COLUMN_ENUMERATOR, name) name##_COLUMNS };
-PUBLISHED_TABLES(COLUMN_ENUM)
-DERIVED_TABLES(COLUMN_ENUM)
+ALL_TABLES(COLUMN_ENUM)
 
 /* The definition, without the metadata columns. */
 const struct table *grm_table(enum grm_table which);

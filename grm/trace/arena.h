@@ -45,6 +45,7 @@ struct arena_header {
     int32_t pid;
     uint8_t uses_counter; /* else ticks are monotonic nanoseconds */
     char program[256];
+    _Atomic uint8_t concurrent; /* several threads may be in MPI at once; set before `rank` */
     _Atomic int64_t world;
     _Atomic int32_t rank; /* set after `world` */
     _Atomic uint32_t ring_count;

@@ -28,7 +28,7 @@ extern _Atomic uint8_t *grmtrace_private_muted;
 /* The slow path of recorder_enter(). */
 struct ring *grmtrace_private_enter(size_t size);
 /* As grmtrace_set_rank(), for one of several worlds in a job. */
-void grmtrace_private_join(int64_t world, int rank);
+void grmtrace_private_join(int64_t world, int rank, bool concurrent);
 /* `members` are world ranks, or NULL for 0, 1, 2 and so on. */
 void grmtrace_private_define_comm(uint32_t comm, const int *members, int count);
 

@@ -215,11 +215,12 @@ struct session *session_get(void)
     return state == ATTACHED && current.header ? &current : NULL;
 }
 
-void grmtrace_private_join(int64_t world, int rank)
+void grmtrace_private_join(int64_t world, int rank, bool concurrent)
 {
     struct session *session = session_get();
 
     if (session) {
+        session->header->concurrent = concurrent;
         session->header->world = world;
         session->header->rank = rank;
     }

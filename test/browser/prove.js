@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import { launchBrowser, openPage, startGrm } from "../support/browser.js";
 
 const { BUILD, TMPDIR } = process.env;
-const [RECEIVING, SENDING, INK] = ["#d6402f", "#2470d4", "dark"];
+const [RECEIVING, SENDING, INK] = ["#d55e00", "#0072b2", "dark"];
 const browser = await launchBrowser();
 after(() => browser.close());
 
@@ -15,7 +15,8 @@ grmOutput("run", "-o", RING, "--", "mpirun", "-np", "3", `${BUILD}/examples/ring
 
 async function open(context, ...args) {
     const grm = await startGrm(...args);
-    const page = await openPage(context, browser, grm.url);
+    const page = await openPage(context, browser, grm.url,
+        { viewport: { width: 1400, height: 800 } });
 
     context.after(grm.stop);
     return { page, grm };
@@ -93,7 +94,7 @@ test("close up, calls have their colours and messages are arrows", async (contex
                             FROM Message ORDER BY SendNs LIMIT 1 OFFSET 3000`);
 
     await page.getByText("finished").waitFor();
-    await page.goto(`${page.url()}#from=${middle - 1000}&span=10000`);
+    await page.goto(`${page.url().split("#")[0]}#from=${middle - 1000}&span=10000`);
     await findColour(page, SENDING);
     await findColour(page, INK);
     await page.click("#arrows");
@@ -127,4 +128,119 @@ test("a live job is followed, and its names stay text", async (context) => {
     await grm.stop();
     await page.getByText(/disconnected|finished/).waitFor();
     assert.equal(await page.locator("#labels li").count(), 1);
+});
+
+const HALO = `${TMPDIR}/halo.grm`;
+execFileSync("sh", ["-c", `mpicc -g -I"$BUILD/include" examples/halo.c -L"$BUILD/lib" \
+    -Wl,-rpath,"$BUILD/lib" -lgrmtrace -lm -o "$TMPDIR/halo"`]);
+grmOutput("run", "-o", HALO, "--", "mpirun", "-np", "4", `${TMPDIR}/halo`);
+
+const labels = (page) => page.locator("#labels li b").allTextContents();
+const drawn = (page) => page.$eval("#diagram", (canvas) => new Promise((resolve) => {
+    canvas.addEventListener("drawn", () => resolve(), { once: true });
+    document.getElementById("filter").dispatchEvent(new Event("input"));
+}));
+
+test("4 ranks: a finding leads to its evidence and its source", async (context) => {
+    const { page } = await open(context, "view", HALO);
+
+    await page.locator("#finding-list li", { hasText: "relax" }).getByText("Show").first().click();
+    await page.locator("#sources mark", { hasText: 'GRM_BEGIN("relax")' }).waitFor();
+    await page.waitForURL(/ruler=/);
+});
+
+test("a row of SQL leads to its message, whose arrow shows both ends", async (context) => {
+    const { page } = await open(context, "view", HALO);
+
+    await page.click("#query-tab");
+    await page.fill("#sql", `SELECT * FROM Message WHERE Sender = 0 AND Receiver = 1
+                             ORDER BY ReceiveNs - SendNs DESC`);
+    await page.press("#sql", "Control+Enter");
+    await page.locator("#result tbody tr").first().click();
+    await page.fill("#filter", "0-1");
+    await drawn(page);
+    assert.deepEqual(await labels(page), ["rank 0", "rank 1"]);
+
+    // The arrow runs over the middle half, so it crosses between the two rows in the very middle.
+    const { width } = await page.locator("#diagram").boundingBox();
+    await page.click("#diagram", { position: { x: width / 2, y: 28 + 80 } });
+    await page.locator("#facts").getByText("rank 0 → rank 1").waitFor();
+    await page.locator("#sources mark").nth(1).waitFor();
+    for (const line of await page.locator("#sources mark").allTextContents()) {
+        assert.match(line, /MPI_/);
+    }
+
+    await page.waitForURL(/tab=details/);
+    const range = await page.textContent("#range");
+    await page.reload();
+    await page.getByText("finished").waitFor();
+    await drawn(page);
+    assert.equal(await page.textContent("#range"), range);
+    assert.deepEqual(await labels(page), ["rank 0", "rank 1"]);
+});
+
+test("only source files that the trace names are served", async (context) => {
+    const secret = `${TMPDIR}/secret.txt`;
+    execFileSync("sh", ["-c", `echo secret >"${secret}"; cd "$TMPDIR"; ln -s secret.txt link.c
+        printf '#line 1 "link.c"\\nvoid f(void) {}\\n#line 1 "secret.txt"\\nint main() { f(); }' |
+        cc -x c - -g -finstrument-functions -o liar; grm run -o liar.grm -- ./liar 2>&1`]);
+
+    const grm = await startGrm("view", `${TMPDIR}/liar.grm`);
+    const answer = async (site) => (await fetch(`${grm.url}source?site=${site}`)).text();
+    context.after(grm.stop);
+    assert.match(await answer("secret.txt:1"), /is not a source file/);
+    assert.match(await answer("link.c:1"), /is not a source file/);
+    assert.match(await answer(`${process.cwd()}/examples/halo.c:1`), /no debug information/);
+});
+
+function simulated(ranks) {
+    execFileSync(`${BUILD}/test/tools/simulate`, [`${TMPDIR}/${ranks}.grm`, ranks, ranks * 400]);
+    return `${TMPDIR}/${ranks}.grm`;
+}
+
+test("64 ranks: statistics, search, and the order of rows", async (context) => {
+    const { page } = await open(context, "view", simulated(64));
+
+    await page.getByText("finished").waitFor();
+    await page.selectOption("#sort", "busy");
+    await drawn(page);
+    await drawn(page);
+    assert.match((await labels(page))[0], /^rank 5?2$/);
+    await page.selectOption("#sort", "");
+
+    await page.click("#statistics-tab");
+    await page.locator("#bars button").first().getByText("relax  stencil.c:12").waitFor();
+    await page.selectOption("#statistic", "sizes");
+    await page.locator("#bars").getByText("2,560 messages, 1.31 MB").waitFor();
+    await page.selectOption("#statistic", "computing");
+    await rangeAfter(page, () => page.click("#picture"));
+    await page.keyboard.press("Escape");
+    await page.click("#fit");
+    await page.keyboard.type("/allreduce");
+    await rangeAfter(page, () => page.keyboard.press("Enter"));
+    await page.fill("#search", "");
+    await page.click("#fit");
+    await page.keyboard.press("Escape");
+    await page.selectOption("#statistic", "pairs");
+    await page.getByText(/^for 3.* ms from 0/).waitFor();
+});
+
+test("1,000 ranks: hosts fold, and a pinned row stays in view", async (context) => {
+    const { page } = await open(context, "view", simulated(1000));
+
+    await page.locator("#finding-list li").first().waitFor();
+    await page.click("#theme");
+    await page.selectOption("#sort", "host");
+    await page.getByLabel("Pin rank 0", { exact: true }).click();
+    await page.getByLabel("Fold node00").click();
+    await page.getByLabel("Fold node01").click();
+    await drawn(page);
+    assert.deepEqual((await labels(page)).slice(0, 5),
+        ["rank 0", "node00", "node01", "node02", "rank 64"]);
+    await page.$eval("#rows", (rows) => (rows.scrollTop = 1e6));
+    await page.getByText(/^rank 99\d$/).first().waitFor();
+    assert.ok((await labels(page)).includes("rank 0"));
+    await page.$eval("#rows", (rows) => (rows.scrollTop = 0));
+    await page.getByText("rank 64").waitFor();
+    await drawn(page);
 });

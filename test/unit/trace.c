@@ -1,7 +1,7 @@
 /* Writes traces row by row, and asks them what they mean. */
 #include "common/base/file.h"
 #include "common/table/builder.h"
-#include "grm/merge/trace_catalog.h"
+#include "grm/analysis/trace_catalog.h"
 #include "grm/merge/trace_file.h"
 #include "test/support/check.h"
 #include "test/support/dice.h"

@@ -1,231 +1,253 @@
 // Draws the time-space diagram, and finds what lies under the pointer.
 
-import { colourOf } from "./colours.js";
+import { drawArrows, isNear } from "./arrows.js";
+import { element } from "./dom.js";
 import { AXIS_HEIGHT } from "./layout.js";
-import { themeColour } from "./theme.js";
-import { moment, roundStep } from "./units.js";
+import { LANE } from "./server.js";
+import { state } from "./state.js";
+import { freshPen, themeColour } from "./theme.js";
+import { duration, moment, roundStep } from "./units.js";
 
-/** @import { Layout } from "./layout.js" */
-/** @import { Item, Picture } from "./server.js" */
-/** @import { Viewport } from "./viewport.js" */
+/** @import { Item } from "./server.js" */
 /** @typedef {{item: Item, x: number, y: number, width: number, height: number}} Shape */
+/** @typedef {CanvasRenderingContext2D} Pen */
 
 const TICK_SPACING = 130;
-/** More arrows than this would hide the blocks. */
-const MAX_ARROWS = 400;
-const ARROW_REACH = 3;
+
+export const canvas = /** @type {HTMLCanvasElement} */ (element("diagram"));
+const { viewport, layout } = state;
+/** @type {Shape[]} */
+let boxes = [];
+/** @type {Shape[]} */
+let arrows = [];
+let [width, height] = [0, 0];
+
+/** @param {number} time */
+function xOf(time) {
+    return ((time - viewport.from) / viewport.span) * width;
+}
+
+/** @param {number} x */
+export function timeAt(x) {
+    return viewport.from + (x / width) * viewport.span;
+}
+
+/** @param {Item} item */
+function isInView({ start, length }) {
+    return Math.max(start, start + length) >= viewport.from &&
+        Math.min(start, start + length) <= viewport.to;
+}
 
 /**
- * @param {Shape} arrow
+ * A canvas loses precision far outside itself.
+ * @param {number} from
+ * @param {number} to
+ */
+function clipped(from, to) {
+    const x = Math.max(xOf(from), -1);
+
+    return { x, width: Math.max(Math.min(xOf(to), width + 1) - x, 0) };
+}
+
+/**
+ * A block lies over the one around it, whose top edge still shows.
+ * @param {Item} item
+ * @returns {Shape}
+ */
+function boxOf(item) {
+    const thread = item.depth === LANE.counter ? 0 : item.other;
+    const band = layout.band(layout.rows[item.process], thread);
+    const own = band.height < 8 ? band.height : Math.max(band.height * 0.75 ** item.depth, 3);
+    const tall = item.depth < 0 ? band.height : own;
+
+    return { item, y: band.top + band.height - tall, height: tall,
+        ...clipped(item.start, item.start + item.length) };
+}
+
+/**
+ * Joined blocks, and folded polls, are as strong as the share of the time that they took.
+ * @param {Pen} pen
+ * @param {Shape} box
+ * @param {string} search
+ */
+function drawBlock(pen, { item, x, y, width: wide, height: tall }, search) {
+    const drawn = Math.max(wide, 1);
+    const share = (item.length ? item.amount / item.length : 1) * (wide / drawn);
+    const dimmed = search && !`${item.name} ${item.site}`.toLowerCase().includes(search);
+
+    pen.fillStyle = item.colour;
+    pen.globalAlpha = dimmed ? 0.12 : search ? 1 : Math.min(0.2 + share, 1);
+    pen.fillRect(x, y, drawn - (wide > 6 ? 0.5 : 0), tall);
+    if (wide > 30 && tall > 12 && pen.measureText(item.name).width < wide - 8) {
+        pen.fillStyle = /^#(e69f00|56b4e9|c9b800|cc79a7)/.test(item.colour) ? "black" : "white";
+        pen.fillText(item.name, x + 4, y + Math.min(tall / 2, 8));
+    }
+}
+
+/**
+ * Each counter is scaled to its least and greatest value in the picture.
+ * @param {Pen} pen
+ * @param {Shape[]} points  which it moves to their heights
+ */
+function drawCounters(pen, points) {
+    for (const same of Map.groupBy(points, ({ item }) => item.name).values()) {
+        const low = same.reduce((least, { item }) => Math.min(least, item.detail), Infinity);
+        const high = same.reduce((most, { item }) => Math.max(most, item.detail), -Infinity);
+
+        for (const line of Map.groupBy(same, ({ item }) => item.process).values()) {
+            pen.beginPath();
+            line.forEach((point, i) => {
+                point.y += (point.height - 4) * ((high - point.item.detail) / (high - low) || 0);
+                point.height = 4;
+                pen.lineTo(point.x, line[Math.max(i - 1, 0)].y + 2);
+                pen.lineTo(point.x, point.y + 2);
+                if (line.length < 100) pen.fillRect(point.x - 2, point.y, 4, 4);
+            });
+            pen.stroke();
+        }
+    }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Shape[]} events
+ */
+function drawEvents(pen, events) {
+    const [ink, bad] = [themeColour("ink"), themeColour("bad")];
+
+    pen.strokeStyle = pen.fillStyle = ink;
+    drawCounters(pen, events.filter(({ item }) => item.depth === LANE.counter));
+    for (const { item, x, y, height: tall } of events) {
+        if (item.depth === LANE.counter) continue;
+        pen.fillStyle = item.depth === LANE.marks ? ink : bad;
+        pen.fill(new Path2D(`M${x - 4} ${y - 3}h8l-4 7z`));
+        pen.fillRect(x - 0.5, y, item.depth === LANE.losses ? 3 : 1, tall);
+    }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {boolean} pinned  which rows, since those lie over the others
+ */
+function drawRows(pen, pinned) {
+    const shown = layout.rows.map((row) => row.pinned === pinned && layout.isInView(row));
+    const isShown = (/** @type {Item} */ item) => shown[item.process] && isInView(item) &&
+        (!layout.rows[item.process].folded || item.depth < 0 ||
+            item.other === layout.rows[item.process].threads[0]);
+    const blocks = state.picture.blocks.filter(isShown).map(boxOf);
+    const events = state.picture.events.filter(isShown).map(boxOf);
+    const [idle, chosen] = [themeColour("idle"), themeColour("chosen")];
+    const search = state.choices.search.toLowerCase();
+
+    if (pinned) pen.clearRect(0, AXIS_HEIGHT, width, layout.pinnedHeight);
+    for (const row of layout.ordered.filter(({ index }) => shown[index])) {
+        const life = clipped(row.process.start ?? 0, row.process.end ?? viewport.edge);
+
+        pen.fillStyle = chosen;
+        if (row.index === state.target) {
+            pen.fillRect(0, AXIS_HEIGHT + layout.topOf(row), width, row.height);
+        }
+        pen.fillStyle = idle;
+        for (const band of row.threads.map((thread) => layout.band(row, thread))) {
+            pen.fillRect(life.x, band.top, life.width, band.height);
+        }
+    }
+    blocks.forEach((box) => drawBlock(pen, box, search));
+    pen.globalAlpha = 1;
+    drawEvents(pen, events);
+    return blocks.concat(events);
+}
+
+/**
+ * An end that is out of sight points past the edge.
+ * @param {Item} item
+ * @returns {Shape}
+ */
+function arrowOf(item) {
+    const [from, to] = [layout.rows[item.process], layout.rows[item.other]].map((row) =>
+        AXIS_HEIGHT + layout.topOf(row) + row.height / row.threads.length / 2);
+    const x = xOf(item.start);
+
+    return { item, x, y: from, width: xOf(item.start + item.length) - x, height: to - from };
+}
+
+/** @param {Pen} pen */
+function drawAxis(pen) {
+    const { from, to, span } = viewport;
+    const step = roundStep(Math.max((span * TICK_SPACING) / width, 1));
+    const [ink, faint] = [themeColour("ink"), themeColour("faint")];
+
+    pen.clearRect(0, 0, width, AXIS_HEIGHT);
+    for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+        pen.fillStyle = `${ink}18`;
+        pen.fillRect(Math.round(xOf(time)), 6, 1, height);
+        pen.fillStyle = faint;
+        pen.fillText(moment(time, step, to), xOf(time) + 4, AXIS_HEIGHT / 2);
+    }
+}
+
+/** @param {Pen} pen */
+function drawMarks(pen) {
+    const { ruler, chosen } = state;
+    const isChosen = (/** @type {Shape} */ { item }) => item.start === chosen?.start &&
+        item.process === chosen.process && item.other === chosen.other &&
+        item.depth === chosen.depth;
+    const [box, arrow] = [boxes.find(isChosen), arrows.find(isChosen)];
+
+    pen.lineWidth = 2.5;
+    pen.strokeStyle = themeColour("ink");
+    if (box) pen.strokeRect(box.x, box.y, box.width, box.height);
+    if (arrow) pen.stroke(new Path2D(`M${arrow.x} ${arrow.y}l${arrow.width} ${arrow.height}`));
+    if (!ruler || ruler.to < viewport.from || ruler.from > viewport.to) return;
+
+    const { x, width: wide } = clipped(ruler.from, ruler.to);
+    const text = duration(ruler.to - ruler.from);
+    const room = Math.max(wide, pen.measureText(text).width + 10);
+    pen.fillStyle = themeColour("accent");
+    pen.fillRect(x + (wide - room) / 2, 5, room, AXIS_HEIGHT - 10);
+    [x, x + wide].forEach((edge) => pen.fillRect(edge - 0.5, 5, 1, height));
+    pen.fillStyle = themeColour("on-accent");
+    pen.textAlign = "center";
+    pen.fillText(text, x + wide / 2, AXIS_HEIGHT / 2);
+}
+
+export function drawDiagram() {
+    const pen = freshPen(canvas);
+    const messages = state.choices.plain ? [] : state.picture.messages.filter((item) =>
+        isInView(item) && layout.rows[item.process].height && layout.rows[item.other].height);
+
+    [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    boxes = drawRows(pen, false).concat(layout.pinnedHeight ? drawRows(pen, true) : []);
+    arrows = drawArrows(pen, messages.map(arrowOf), xOf(0));
+    drawAxis(pen);
+    drawMarks(pen);
+}
+
+/** The names and colours of the blocks in view, those that take most time first. */
+export function namesInView() {
+    /** @type {Map<string, {colour: string, time: number}>} */
+    const names = new Map();
+
+    for (const { item: { name, colour, amount, depth } } of boxes) {
+        const entry = names.get(name) ?? { colour, time: 0 };
+
+        if (depth >= 0) names.set(name, Object.assign(entry, { time: entry.time + amount }));
+    }
+    return [...names].sort((a, b) => b[1].time - a[1].time).map(([name, it]) => [name, it.colour]);
+}
+
+/**
  * @param {number} x
  * @param {number} y
  */
-function distanceTo({ x: x0, y: y0, width, height }, x, y) {
-    const along = ((x - x0) * width + (y - y0) * height) / (width ** 2 + height ** 2 || 1);
-    const nearest = Math.min(Math.max(along, 0), 1);
+export function itemAt(x, y) {
+    const arrow = arrows.find((shape) => isNear(shape, x, y));
+    const box = boxes.findLast((shape) => {
+        const reach = shape.item.depth < 0 ? 4 : 1;
 
-    return Math.hypot(x0 + nearest * width - x, y0 + nearest * height - y);
-}
+        return x >= shape.x - reach && x <= shape.x + shape.width + reach &&
+            y >= shape.y && y <= shape.y + shape.height;
+    });
 
-export class Diagram {
-    /** @type {Shape[]} */
-    #boxes = [];
-    /** @type {Shape[]} */
-    #arrows = [];
-    #width = 0;
-    #height = 0;
-    /** What to add to a height in the layout. */
-    #shift = 0;
-
-    /**
-     * @param {HTMLCanvasElement} canvas
-     * @param {Viewport} viewport
-     * @param {Layout} layout
-     */
-    constructor(canvas, viewport, layout) {
-        this.canvas = canvas;
-        this.viewport = viewport;
-        this.layout = layout;
-        this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    }
-
-    /**
-     * @param {Picture} picture  which may be of another stretch of time
-     * @param {number} scrolled
-     */
-    draw({ blocks, messages }, scrolled) {
-        const inView = (/** @type {Item} */ { start, length }) =>
-            Math.max(start, start + length) >= this.viewport.from &&
-            Math.min(start, start + length) <= this.viewport.to;
-
-        this.#shift = AXIS_HEIGHT - scrolled;
-        this.#clear();
-        this.#drawRows();
-        this.#boxes = blocks.filter(inView).flatMap((block) => this.#boxOf(block));
-        this.#boxes.forEach((box) => this.#drawBlock(box));
-        this.#drawMessages(messages.filter(inView));
-        this.#drawAxis();
-    }
-
-    /** The names of the blocks in view, those that take most time first. */
-    namesInView() {
-        /** @type {Map<string, number>} */
-        const times = new Map();
-
-        for (const { item } of this.#boxes) {
-            times.set(item.name, (times.get(item.name) ?? 0) + item.amount);
-        }
-        return [...times].sort((a, b) => b[1] - a[1]).map(([name]) => name);
-    }
-
-    /**
-     * @param {number} x
-     * @param {number} y
-     */
-    itemAt(x, y) {
-        const arrow = this.#arrows.find((shape) => distanceTo(shape, x, y) <= ARROW_REACH);
-        const box = this.#boxes.findLast(
-            (shape) => x >= shape.x - 1 && x <= shape.x + shape.width + 1 &&
-                y >= shape.y && y <= shape.y + shape.height,
-        );
-
-        return y < AXIS_HEIGHT ? undefined : (box ?? arrow)?.item;
-    }
-
-    /** @param {number} time */
-    #x(time) {
-        return ((time - this.viewport.from) / this.viewport.span) * this.#width;
-    }
-
-    /**
-     * A canvas loses precision far outside itself.
-     * @param {number} from
-     * @param {number} to
-     */
-    #clippedSpan(from, to) {
-        const x = Math.max(this.#x(from), -1);
-
-        return { x, width: Math.min(this.#x(to), this.#width + 1) - x };
-    }
-
-    #clear() {
-        this.#width = this.canvas.clientWidth;
-        this.#height = this.canvas.clientHeight;
-        this.canvas.width = this.#width * devicePixelRatio;
-        this.canvas.height = this.#height * devicePixelRatio;
-        this.pen.scale(devicePixelRatio, devicePixelRatio);
-        this.pen.font = "12px system-ui, sans-serif";
-        this.pen.textBaseline = "middle";
-    }
-
-    #drawRows() {
-        for (const row of this.layout.ordered) {
-            const { start, end } = row.process;
-            const life = this.#clippedSpan(start ?? 0, end ?? this.viewport.edge);
-
-            this.pen.fillStyle = themeColour("line");
-            this.pen.fillRect(0, row.top + this.#shift, this.#width, 1);
-            this.pen.fillStyle = themeColour("idle");
-            for (const { top, height } of row.threads.map((id) => this.layout.band(row, id))) {
-                this.pen.fillRect(life.x, top + this.#shift, Math.max(life.width, 0), height);
-            }
-        }
-    }
-
-    /**
-     * A block lies over the one around it, whose top edge still shows.
-     * @param {Item} item
-     * @returns {Shape[]}  none if it is scrolled out of view
-     */
-    #boxOf(item) {
-        const row = this.layout.rows[item.process];
-        const band = this.layout.band(row, item.other);
-        const height = Math.max(band.height * 0.72 ** item.depth, 2);
-        const y = band.top + band.height - height + this.#shift;
-
-        if (y > this.#height || y + height < AXIS_HEIGHT) return [];
-        return [{ item, y, height, ...this.#clippedSpan(item.start, item.start + item.length) }];
-    }
-
-    /**
-     * Joined blocks, and folded polls, are as strong as the share of the time that they took.
-     * @param {Shape} box
-     */
-    #drawBlock({ item, x, y, width, height }) {
-        const drawnWidth = Math.max(width, 1);
-        const share = (item.length ? item.amount / item.length : 1) * (width / drawnWidth);
-
-        this.pen.fillStyle = colourOf(item.name);
-        this.pen.globalAlpha = Math.min(0.2 + share, 1);
-        this.pen.fillRect(x, y, drawnWidth - (width > 6 ? 0.5 : 0), height);
-        this.pen.globalAlpha = 1;
-        if (width > 30 && height > 12 && this.pen.measureText(item.name).width < width - 8) {
-            this.pen.fillStyle = share > 0.5 ? "white" : themeColour("ink");
-            this.pen.fillText(item.name, x + 4, y + Math.min(height / 2, 9));
-        }
-    }
-
-    /**
-     * Keeps each pair of processes to one arrow in a cell of time, for ever longer cells. Cells
-     * are tied to the job's time, so that the choice does not flicker as the view moves.
-     * @param {Item[]} messages
-     */
-    #thin(messages) {
-        let cell = 2 ** Math.floor(Math.log2(this.viewport.span / this.#width));
-
-        for (; messages.length > MAX_ARROWS && cell < this.viewport.span; cell *= 2) {
-            const key = (/** @type {Item} */ { process, other, start }) =>
-                `${process} ${other} ${Math.floor(start / cell)}`;
-
-            messages = [...new Map(messages.map((item) => [key(item), item])).values()];
-        }
-        return messages;
-    }
-
-    /** @param {Item[]} messages */
-    #drawMessages(messages) {
-        const middle = (/** @type {number} */ process) =>
-            this.layout.rows[process].top + this.layout.rows[process].height / 2 + this.#shift;
-
-        this.#arrows = this.#thin(messages).map((item) => ({
-            item,
-            x: this.#x(item.start),
-            y: middle(item.process),
-            width: this.#x(item.start + item.length) - this.#x(item.start),
-            height: middle(item.other) - middle(item.process),
-        }));
-        this.pen.globalAlpha = this.#arrows.length > MAX_ARROWS / 4 ? 0.35 : 0.85;
-        this.pen.strokeStyle = this.pen.fillStyle = themeColour("ink");
-        for (const { x, y, width, height } of this.#arrows) {
-            const angle = Math.atan2(height, width);
-            const [tipX, tipY] = [x + width, y + height];
-
-            this.pen.beginPath();
-            this.pen.moveTo(x, y);
-            this.pen.lineTo(tipX, tipY);
-            this.pen.stroke();
-            this.pen.beginPath();
-            this.pen.moveTo(tipX, tipY);
-            for (const side of [angle - 0.4, angle + 0.4]) {
-                this.pen.lineTo(tipX - 7 * Math.cos(side), tipY - 7 * Math.sin(side));
-            }
-            this.pen.fill();
-        }
-        this.pen.globalAlpha = 1;
-    }
-
-    #drawAxis() {
-        const { from, to, span } = this.viewport;
-        const step = roundStep(Math.max((span * TICK_SPACING) / this.#width, 1));
-
-        this.pen.clearRect(0, 0, this.#width, AXIS_HEIGHT);
-        for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
-            const x = Math.round(this.#x(time));
-
-            this.pen.fillStyle = `${themeColour("ink")}18`;
-            this.pen.fillRect(x, 6, 1, this.#height);
-            this.pen.fillStyle = themeColour("faint");
-            this.pen.fillText(moment(time, step, to), x + 4, AXIS_HEIGHT / 2);
-        }
-    }
+    return y < AXIS_HEIGHT ? undefined : (box ?? arrow)?.item;
 }

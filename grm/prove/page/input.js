@@ -1,84 +1,133 @@
-// The mouse, the keyboard and the buttons.
+// The mouse, the keyboard and the buttons. The keys are Perfetto's, where it has one.
 
-import { element } from "./dom.js";
-
-/** @import { Viewport } from "./viewport.js" */
+import { showItem, showTooltip } from "./details.js";
+import { canvas, itemAt, timeAt } from "./diagram.js";
+import { control, element, fillTable } from "./dom.js";
+import { AXIS_HEIGHT } from "./layout.js";
+import { openTab } from "./panels.js";
+import { findNext } from "./query.js";
+import { changed, choose, jumpTo, state } from "./state.js";
+import { listenToTabs } from "./tabs.js";
 
 const ZOOM_PER_PIXEL = 0.003;
 const PIXELS_PER_LINE = 30;
+const CLICK_REACH = 4;
 
-/**
- * @param {Viewport} viewport
- * @param {() => void} changed
- */
-function listenToCommands(viewport, changed) {
-    const toggleFollowing = () => (viewport.following = !viewport.following);
-    const toggleArrows = () => (element("arrows").ariaPressed = String(!showsArrows()));
-    /** @type {{keys: string[], button?: string, run: () => unknown}[]} */
-    const commands = [
-        { keys: ["+", "="], button: "zoom-in", run: () => viewport.zoom(0.5) },
-        { keys: ["-"], button: "zoom-out", run: () => viewport.zoom(2) },
-        { keys: ["0", "Home"], button: "fit", run: () => viewport.showAll() },
-        { keys: ["f", "F"], button: "follow", run: toggleFollowing },
-        { keys: ["m", "M"], button: "arrows", run: toggleArrows },
-        { keys: ["ArrowLeft"], run: () => viewport.pan(-0.2) },
-        { keys: ["ArrowRight"], run: () => viewport.pan(0.2) },
-        { keys: ["ArrowUp"], run: () => element("rows").scrollBy(0, -60) },
-        { keys: ["ArrowDown"], run: () => element("rows").scrollBy(0, 60) },
-    ];
+const { viewport } = state;
+/** @type {{x: number, y: number}|null} */
+let pointer = null;
 
-    for (const { keys, button, run } of commands) {
-        const obey = () => {
-            run();
-            changed();
-        };
+/** @param {number} pixels */
+function scrollBy(pixels) {
+    choose({ top: (state.layout.scrolled + pixels).toFixed() });
+}
 
-        if (button) element(button).addEventListener("click", obey);
-        addEventListener("keydown", (event) => {
-            const forBrowser = event.ctrlKey || event.metaKey || event.altKey;
+/** @param {number} factor */
+function zoom(factor) {
+    viewport.zoom(factor, pointer ? pointer.x / canvas.clientWidth : undefined);
+}
 
-            if (keys.includes(event.key) && !forBrowser) obey();
-        });
+function focus() {
+    const { chosen, ruler } = state;
+
+    if (chosen) jumpTo(chosen.start, chosen.length, chosen.process);
+    else if (ruler) viewport.show(ruler.from, ruler.to - ruler.from);
+}
+
+function mark() {
+    const { chosen } = state;
+
+    if (chosen) state.ruler = { from: chosen.start, to: chosen.start + chosen.length };
+}
+
+/** @param {string} key */
+function flip(key) {
+    return () => choose({ [key]: state.choices[key] ? "" : "yes" });
+}
+
+/** @type {[string, string, () => unknown, string?][]} Keys, meaning, action and button. */
+const COMMANDS = [
+    ["w + =", "zoom in", () => zoom(0.6), "zoom-in"],
+    ["s -", "zoom out", () => zoom(1 / 0.6), "zoom-out"],
+    ["a ArrowLeft", "pan left", () => viewport.pan(-0.2)],
+    ["d ArrowRight", "pan right", () => viewport.pan(0.2)],
+    ["ArrowUp", "scroll up", () => scrollBy(-60)],
+    ["ArrowDown", "scroll down", () => scrollBy(60)],
+    ["0 Home", "the whole run", () => viewport.showAll(), "fit"],
+    ["f", "go to the chosen item, or the ruler", focus],
+    ["m", "put the ruler on the chosen item", mark],
+    ["Escape", "choose nothing", () =>
+        Object.assign(state, { chosen: undefined, ruler: undefined, target: -1 })],
+    ["l", "follow the live edge", () => (viewport.following = !viewport.following), "follow"],
+    ["r", "messages", flip("plain"), "arrows"],
+    ["t", "tall rows", flip("tall"), "tall"],
+    ["q", "hide the lower panel", () => choose({ tab: openTab() === "none" ? "" : "none" })],
+    ["/", "search; Enter goes to the next match", () => element("search").focus()],
+    ["?", "these keys", () => element("keys").togglePopover()],
+];
+
+function listenToCommands() {
+    fillTable("keys", ["Key", "Does"], [...COMMANDS.map(([keys, meaning]) => [keys, meaning]),
+        ["wheel, drag", "zoom, pan"], ["Shift and drag", "the ruler; or drag along the axis"]]);
+    for (const [, , run, button] of COMMANDS) {
+        if (button) element(button).addEventListener("click", () => (run(), changed()));
     }
-}
+    addEventListener("keydown", (event) => {
+        const key = event.key.length > 1 ? event.key : event.key.toLowerCase();
+        const command = COMMANDS.find(([keys]) => keys.split(" ").includes(key));
+        const owner = `input, textarea, select${key.length > 1 ? ", footer *" : ""}`;
 
-/**
- * Browsers limit how often the address may change, so it waits for the view to rest.
- * @param {Viewport} viewport
- * @param {() => void} changed
- * @returns {() => void}  to call instead of `changed`
- */
-function keepInAddress(viewport, changed) {
-    const read = () => {
-        viewport.bookmark = location.hash.slice(1);
+        if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+        if (document.activeElement?.matches(owner) && key !== "Escape") return;
+        if (key !== "Escape") event.preventDefault();
+        command[2]();
         changed();
-    };
-    let timer = 0;
-
-    addEventListener("hashchange", read);
-    read();
-    return () => {
-        clearTimeout(timer);
-        timer = setTimeout(() => history.replaceState(null, "", `#${viewport.bookmark}`), 300);
-        changed();
-    };
+    });
+    for (const id of ["search", "filter", "sort", "statistic"]) {
+        element(id).addEventListener("input", () => choose({ [id]: control(id).value }));
+    }
+    element("search").addEventListener("keydown", ({ key }) => key === "Enter" && findNext());
+    listenToTabs(element("tabs"), (tab) => choose({ tab: tab === openTab() ? "none" : tab }));
 }
 
-export function showsArrows() {
-    return element("arrows").ariaPressed === "true";
+export function showPointed() {
+    showTooltip(pointer ? itemAt(pointer.x, pointer.y) : undefined, pointer ?? { x: 0, y: 0 });
 }
 
-/**
- * @param {Viewport} viewport
- * @param {() => void} redraw
- * @param {(at: {x: number, y: number}|null) => void} pointed
- */
-export function listen(viewport, redraw, pointed) {
-    const changed = keepInAddress(viewport, redraw);
-    const canvas = element("diagram");
+function listenToPointer() {
+    let press = { x: 0, y: 0, time: 0, measures: false, moved: false };
     let last = { x: 0, y: 0 };
 
-    listenToCommands(viewport, changed);
+    canvas.addEventListener("pointerdown", ({ offsetX: x, offsetY: y, shiftKey, pointerId }) => {
+        last = { x, y };
+        press = { x, y, time: timeAt(x), measures: shiftKey || y < AXIS_HEIGHT, moved: false };
+        canvas.setPointerCapture(pointerId);
+    });
+    canvas.addEventListener("pointermove", ({ offsetX: x, offsetY: y, pointerId }) => {
+        const dragging = canvas.hasPointerCapture(pointerId);
+
+        pointer = dragging ? null : { x, y };
+        showPointed();
+        press.moved ||= dragging && Math.hypot(x - press.x, y - press.y) > CLICK_REACH;
+        if (!dragging || !press.moved) return;
+        if (press.measures) {
+            const ends = [press.time, timeAt(x)];
+
+            state.ruler = { from: Math.min(...ends), to: Math.max(...ends) };
+        } else {
+            viewport.pan((last.x - x) / canvas.clientWidth);
+            scrollBy(last.y - y);
+        }
+        last = { x, y };
+        changed();
+    });
+    canvas.addEventListener("pointerup", ({ offsetX, offsetY }) => {
+        if (press.moved) return;
+        state.chosen = itemAt(offsetX, offsetY);
+        if (state.chosen) showItem(state.chosen);
+        choose(state.chosen ? { tab: "details" } : {});
+    });
+    canvas.addEventListener("pointerleave", () => ((pointer = null), showPointed()));
     canvas.addEventListener("wheel", (event) => {
         const scale = event.deltaMode ? PIXELS_PER_LINE : 1;
 
@@ -86,29 +135,19 @@ export function listen(viewport, redraw, pointed) {
         if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
             viewport.pan((event.deltaX * scale) / canvas.clientWidth);
         } else {
-            const anchor = event.offsetX / canvas.clientWidth;
-
-            viewport.zoom(Math.exp(event.deltaY * scale * ZOOM_PER_PIXEL), anchor);
+            zoom(Math.exp(event.deltaY * scale * ZOOM_PER_PIXEL));
         }
         changed();
     }, { passive: false });
-    canvas.addEventListener("pointerdown", (event) => {
-        last = { x: event.offsetX, y: event.offsetY };
-        canvas.setPointerCapture(event.pointerId);
-    });
-    canvas.addEventListener("pointermove", (event) => {
-        const at = { x: event.offsetX, y: event.offsetY };
-        const dragging = canvas.hasPointerCapture(event.pointerId);
+}
 
-        if (dragging) {
-            viewport.pan((last.x - at.x) / canvas.clientWidth);
-            element("rows").scrollBy(0, last.y - at.y);
-            changed();
-        }
-        last = at;
-        pointed(dragging ? null : at);
+export function listen() {
+    listenToCommands();
+    listenToPointer();
+    element("rows").addEventListener("scroll", () => {
+        const moved = element("rows").scrollTop - state.layout.scrolled;
+
+        if (Math.abs(moved) >= 1) scrollBy(moved);
     });
-    canvas.addEventListener("pointerleave", () => pointed(null));
-    element("rows").addEventListener("scroll", redraw);
-    new ResizeObserver(redraw).observe(canvas);
+    new ResizeObserver(changed).observe(canvas);
 }

@@ -1,78 +1,74 @@
 // Keeps the page up to date. A change of view is drawn at once from the picture in hand, and again
 // when the server has sent one with the right detail.
 
-import { Diagram } from "./diagram.js";
-import { element, showNotice, showStatus } from "./dom.js";
-import { listen, showsArrows } from "./input.js";
-import { Layout } from "./layout.js";
-import * as panels from "./panels.js";
+import { canvas, drawDiagram } from "./diagram.js";
+import { beforePaint, element, showNotice, showStatus } from "./dom.js";
+import { listen, showPointed } from "./input.js";
+import { showLabels } from "./labels.js";
+import { drawOverview, refreshOverview } from "./overview.js";
+import { showJob, showPanels } from "./panels.js";
 import { fetchItems, fetchJob, readPicture } from "./server.js";
+import { changed, onChange, restore, state } from "./state.js";
 import { followTheme } from "./theme.js";
-import { Viewport } from "./viewport.js";
-
-/** @import { Job, Picture } from "./server.js" */
 
 const LIVE_PAUSE_MS = 40;
+const READING_PAUSE_MS = 300; // the server has better things to do
 const RETRY_PAUSE_MS = 2000;
 
-const canvas = /** @type {HTMLCanvasElement} */ (element("diagram"));
-const rows = element("rows");
-const viewport = new Viewport();
-const layout = new Layout();
-const diagram = new Diagram(canvas, viewport, layout);
-
-/** @type {Job|undefined} */
-let job;
-/** @type {Picture} */
-let picture = { blocks: [], messages: [] };
+const { viewport, layout } = state;
 let pictureKey = "";
-/** @type {{x: number, y: number}|null} */
-let pointer = null;
-let drawing = false;
 let wake = () => {};
 
-function point() {
-    const item = pointer ? diagram.itemAt(pointer.x, pointer.y) : undefined;
-
-    panels.showTooltip(item, layout.rows, pointer ?? { x: 0, y: 0 });
+function arrange() {
+    layout.arrange(state.job?.processes ?? [], state.choices, element("rows").clientHeight);
 }
 
-function draw() {
-    drawing = false;
-    layout.arrange(job?.processes ?? [], picture.blocks, rows.clientHeight);
-    panels.showLabels(layout.ordered);
-    diagram.draw(showsArrows() ? picture : { ...picture, messages: [] }, rows.scrollTop);
-    panels.showLegend(diagram.namesInView());
-    panels.showRange(viewport);
-    point();
-}
+const drawSoon = beforePaint(() => {
+    arrange();
+    showLabels();
+    drawDiagram();
+    drawOverview();
+    showPanels();
+    showPointed();
+    if (wantedKey() === pictureKey) canvas.dispatchEvent(new Event("drawn"));
+});
 
-function drawSoon() {
-    if (!drawing) requestAnimationFrame(draw);
-    drawing = true;
+/** Sorting by time needs that of all the rows. */
+function wantedProcesses() {
+    const all = state.choices.sort === "busy";
+
+    return layout.rows.map((row) => Number(all ? row.height > 0 : layout.isInView(row))).join("");
 }
 
 function wantedKey() {
-    return [viewport.from, viewport.span, canvas.clientWidth, job?.edge, job?.final].join();
+    const { job } = state;
+
+    return [viewport.from, viewport.span, canvas.clientWidth, job?.edge, job?.final,
+        wantedProcesses()].join();
 }
 
 async function learnJob() {
-    job = await fetchJob(job?.names ?? []);
-    panels.showJob(job);
-    return job;
+    state.job = await fetchJob(state.job?.names ?? []);
+    showJob(state.job);
+    return state.job;
 }
 
 async function refresh() {
-    let known = job?.final ? job : await learnJob();
+    let job = state.job?.final ? state.job : await learnJob();
 
-    viewport.advance(known.edge ?? 0, known.running);
+    viewport.advance(job.edge ?? 0, job.running);
+    arrange();
     if (wantedKey() === pictureKey) return;
 
     const key = wantedKey();
-    const numbers = await fetchItems(viewport.from, viewport.to, canvas.clientWidth);
+    const numbers =
+        await fetchItems(viewport.from, viewport.to, canvas.clientWidth, wantedProcesses());
+    await refreshOverview(job);
     // The picture may be newer than the names and processes in hand.
-    if (!known.final) known = await learnJob();
-    picture = readPicture(numbers, known.names);
+    if (!job.final) job = await learnJob();
+    state.picture = readPicture(numbers, job.names);
+    layout.learn(state.picture.blocks);
+    arrange();
     pictureKey = key;
     drawSoon();
 }
@@ -85,20 +81,17 @@ function pause(milliseconds) {
     });
 }
 
-function viewChanged() {
-    drawSoon();
-    wake();
-}
-
-followTheme(drawSoon);
-listen(viewport, viewChanged, (at) => {
-    pointer = at;
-    point();
-});
+onChange(() => (drawSoon(), wake()));
+addEventListener("hashchange", restore);
+restore();
+followTheme(changed);
+listen();
 for (;;) {
     try {
         await refresh();
-        if (!job?.final) await pause(document.hidden ? RETRY_PAUSE_MS : LIVE_PAUSE_MS);
+        if (document.hidden && !state.job?.final) await pause(RETRY_PAUSE_MS);
+        else if (state.job?.running) await pause(LIVE_PAUSE_MS);
+        else if (!state.job?.final) await pause(READING_PAUSE_MS);
         else if (wantedKey() === pictureKey) await pause();
     } catch (error) {
         const reason = error instanceof TypeError ? "grm has stopped serving" : String(error);

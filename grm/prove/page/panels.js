@@ -1,93 +1,72 @@
-// The text around the diagram. A trace's text only ever goes into textContent.
+// The text and the controls around the diagram, and which of the lower panels is at work.
 
-import { colourOf } from "./colours.js";
-import { element, fill, fillLegend, make, showNotice, showStatus } from "./dom.js";
+import { namesInView } from "./diagram.js";
+import { control, element, fillLegend, setText, showNotice, showStatus } from "./dom.js";
+import { showFindings } from "./findings.js";
+import { showQuery } from "./query.js";
+import { state } from "./state.js";
+import { drawStatistics, showStatistics, statisticsStretch } from "./statistics.js";
+import { showTab } from "./tabs.js";
 import { counted, duration, moment } from "./units.js";
 
-/** @import { Row } from "./layout.js" */
-/** @import { Item, Job } from "./server.js" */
-/** @import { Viewport } from "./viewport.js" */
+const LEGEND_NAMES = 12;
+const [REST_MS, LIVE_REST_MS] = [200, 2000];
 
-const LEGEND_NAMES = 40;
-const TWO_LINES = 40;
-
-/** @param {Job} job */
+/** @param {import("./server.js").Job} job */
 export function showJob(job) {
     const processes = counted(job.processes.length, "process", "processes");
+    const reading = `reading, ${(job.progress * 100).toFixed()}%`;
 
     document.title = `PROVE: ${job.command ?? ""}`;
-    if (element("command").title !== job.command) {
-        element("command").textContent = element("command").title = job.command ?? "";
-    }
-    element("totals").textContent = `${processes}, ${counted(job.events, "event")}`;
-    showStatus(job.final ? "finished" : job.running ? "live" : "reading");
+    setText(element("command"), (element("command").title = job.command ?? ""));
+    setText(element("totals"), `${processes}, ${counted(job.events, "event")}`);
+    showStatus(job.final ? "finished" : job.running ? "live" : reading);
     showNotice(job.failure ?? (job.final && !job.events ? "This trace holds no events." : null));
 }
 
-/** @param {Row[]} rows */
-export function showLabels(rows) {
-    const labels = rows.map(({ title, height, process }) => ({ title, height, ...process }));
-
-    fill("labels", labels, ({ title, height, host, program, pid, status }) => {
-        const label = make("li", {}, make("b", {}, title), " ", make("span", {}, host ?? ""));
-
-        if (status === "died" || status === "unknown") label.append(" ", make("em", {}, status));
-        label.title = `${program}, pid ${pid} on ${host}: ${status}`;
-        label.style.height = `${height}px`;
-        label.classList.toggle("low", height < TWO_LINES);
-        return label;
-    });
+/** Findings are open unless another tab, or none, was chosen. */
+export function openTab() {
+    return state.choices.tab || "findings";
 }
 
-/** @param {string[]} names  the most important first */
-export function showLegend(names) {
-    const entries = names.slice(0, LEGEND_NAMES).sort().map((name) => [name, colourOf(name)]);
+let [done, drawn, busy] = ["", "", false];
 
-    fillLegend("legend", [["outside any block", "var(--idle)"], ...entries]);
+/** What the open panel's content depends on. */
+function need() {
+    const tab = openTab();
+    const stretch = tab === "statistics" ? statisticsStretch() : null;
+
+    return JSON.stringify([tab, stretch, state.job?.events, state.job?.running]);
 }
 
-/** @param {Viewport} viewport */
-export function showRange({ from, span, following }) {
-    element("range").textContent = `${duration(span)} from ${moment(from, span / 100)}.`;
+/** These read the whole trace, so they wait for the diagram, and for the view to rest. */
+async function refreshPanel() {
+    if (busy || !state.job || (!state.job.final && !state.job.running) || done === need()) return;
+    busy = true;
+    await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    done = need();
+    if (openTab() === "findings") await showFindings();
+    if (openTab() === "statistics") await showStatistics();
+    if (state.job.running) await new Promise((resolve) => setTimeout(resolve, LIVE_REST_MS));
+    busy = false;
+    refreshPanel();
+}
+
+export function showPanels() {
+    const { viewport: { from, span, following }, choices } = state;
+    const look = [openTab(), choices.statistic, document.documentElement.dataset.theme].join();
+
+    setText(element("range"), `${duration(span)} from ${moment(from, span / 100)}`);
     element("follow").ariaPressed = String(following);
-}
-
-/**
- * @param {Item} item
- * @param {Row[]} rows
- */
-function describe({ process, other, depth, name, start, length, amount, count }, rows) {
-    const when = moment(start, Math.abs(length) / 10);
-
-    if (depth < 0) {
-        return [
-            `${rows[process].title} → ${rows[other].title}`,
-            `${counted(count, "message")}, ${counted(amount, "byte")}`,
-            `${count > 1 ? "the first " : ""}sent at ${when}, received ${duration(length)} later`,
-        ];
+    element("arrows").ariaPressed = String(!choices.plain);
+    element("tall").ariaPressed = String(Boolean(choices.tall));
+    for (const id of ["search", "filter", "sort", "statistic"]) {
+        if (control(id).value !== choices[id]) control(id).value = choices[id];
     }
-    return [
-        count > 1 ? `${counted(count, "call")}, mostly ${name}` : name,
-        `${rows[process].title}, thread ${other}`,
-        `${count > 1 ? `${duration(amount)} within ` : ""}${duration(length)}, from ${when}`,
-    ];
-}
-
-/**
- * @param {Item|undefined} item
- * @param {Row[]} rows
- * @param {{x: number, y: number}} at  in the diagram
- */
-export function showTooltip(item, rows, at) {
-    const tooltip = element("tooltip");
-    const { offsetLeft, offsetWidth, offsetHeight } = element("diagram");
-
-    tooltip.hidden = !item;
-    if (!item) return;
-    fill("tooltip", describe(item, rows), (line) => make("div", {}, line));
-
-    const left = Math.min(at.x + 14, offsetWidth - tooltip.offsetWidth - 4);
-    const fitsBelow = at.y + 18 + tooltip.offsetHeight < offsetHeight;
-    tooltip.style.left = `${offsetLeft + left}px`;
-    tooltip.style.top = `${fitsBelow ? at.y + 18 : at.y - 8 - tooltip.offsetHeight}px`;
+    fillLegend("legend", namesInView().slice(0, LEGEND_NAMES).sort());
+    showTab(element("tabs"), openTab());
+    if (openTab() === "query") showQuery();
+    if (openTab() === "statistics" && look !== drawn) drawStatistics();
+    drawn = look;
+    refreshPanel();
 }

@@ -55,19 +55,15 @@ export class Viewport {
         this.span = Math.max(this.edge, SHORTEST_SPAN);
     }
 
-    /** The part of an address, after the #, that brings this view back. */
-    get bookmark() {
-        return this.following ? "" : `from=${Math.round(this.from)}&span=${Math.round(this.span)}`;
-    }
-
-    set bookmark(text) {
-        const [, from, span] = text.match(/^from=(\d{1,16})&span=(\d{1,16})$/) ?? [];
-
-        if (!span) return;
+    /**
+     * @param {number} from
+     * @param {number} span
+     */
+    show(from, span) {
         this.following = false;
         this.spanChosen = true;
-        this.from = Number(from);
-        this.span = Math.max(Number(span), SHORTEST_SPAN);
+        this.from = Math.max(from, 0);
+        this.span = Math.max(span, SHORTEST_SPAN);
     }
 
     /** @param {number} from */

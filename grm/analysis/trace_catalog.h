@@ -16,10 +16,15 @@ struct trace_catalog {
     struct trace *trace;
     struct trace_source sources[TABLE_COUNT];
     struct map user_sources;
+    struct analysis *analysis; /* once a table has needed it */
 };
 
 void trace_catalog_init(struct trace_catalog *catalog, struct trace *trace);
 void trace_catalog_free(struct trace_catalog *catalog);
+/* Forgets the tables that queries have read, for a trace that has been refreshed. */
+void trace_catalog_renew(struct trace_catalog *catalog);
+/* Brings it up to date, and lends it. */
+struct analysis *trace_catalog_analysis(struct trace_catalog *catalog, struct error *err);
 
 /* A pass for following: every row of the table as it comes, and events in order of time. */
 struct cursor *trace_follow(struct trace *trace, const struct table *table, struct error *err);

@@ -1,5 +1,6 @@
-#include "grm/merge/trace_catalog.h"
+#include "grm/analysis/trace_catalog.h"
 
+#include "grm/analysis/sheet.h"
 #include "grm/merge/derived.h"
 #include "grm/merge/stored.h"
 #include "grm/merge/user_tables.h"
@@ -74,12 +75,15 @@ static struct source *open_table(struct catalog *catalog, const struct table *ta
         return &source->rows.source;
     frame_source_init(&source->rows, table);
     source->rows.source.rows = estimate_rows(self->trace, which);
-    source->trace = self->trace;
     source->table = which;
-    if (!table_has_key(table))
+    if (which < FIRST_ANALYSIS_TABLE && !table_has_key(table))
         source->rows.source.open = open_pass;
-    else if (stored_latest(self->trace, which, &source->rows.frames, err) < 0)
+    else if (which < FIRST_ANALYSIS_TABLE
+                 ? stored_latest(self->trace, which, &source->rows.frames, err) < 0
+                 : !trace_catalog_analysis(self, err) ||
+                       sheet_make(self->analysis, which, &source->rows.frames, err) < 0)
         return NULL;
+    source->trace = self->trace;
     return &source->rows.source;
 }
 
@@ -94,13 +98,27 @@ void trace_catalog_init(struct trace_catalog *catalog, struct trace *trace)
         {.find = find_table, .open = open_table, .warn = take_warning}, .trace = trace};
 }
 
-void trace_catalog_free(struct trace_catalog *catalog)
+void trace_catalog_renew(struct trace_catalog *catalog)
 {
     for (size_t i = 0; i < TABLE_COUNT; i++)
         frame_list_free(&catalog->sources[i].rows.frames);
     MAP_EACH (struct user_source, user, &catalog->user_sources)
         table_free(&user->table);
     map_free(&catalog->user_sources);
+    memset(catalog->sources, 0, sizeof catalog->sources);
+}
+
+void trace_catalog_free(struct trace_catalog *catalog)
+{
+    trace_catalog_renew(catalog);
+    analysis_free(catalog->analysis);
+}
+
+struct analysis *trace_catalog_analysis(struct trace_catalog *catalog, struct error *err)
+{
+    if (!catalog->analysis && !(catalog->analysis = analysis_create(catalog->trace, err)))
+        return NULL;
+    return analysis_advance(catalog->analysis, err) < 0 ? NULL : catalog->analysis;
 }
 
 struct cursor *trace_follow(struct trace *trace, const struct table *table, struct error *err)
@@ -110,5 +128,9 @@ struct cursor *trace_follow(struct trace *trace, const struct table *table, stru
 
     if (which < 0)
         return user_tables_open(trace, table, err);
+    if (which >= FIRST_ANALYSIS_TABLE) {
+        error_set(err, "%s is about the whole run so far, and cannot be followed", table->name);
+        return NULL;
+    }
     return (as_stored ? stored_open : derived_open)(trace, which, err);
 }

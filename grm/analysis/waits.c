@@ -1,0 +1,248 @@
+#include "grm/analysis/waits.h"
+
+/* No MPI makes the sender of a smaller message wait for its receiver, unless it was asked to. */
+enum { LEAST_RENDEZVOUS_BYTES = 1024, MAX_RELEASES = 4 << 20 };
+
+const char *const wait_kind_names[WAIT_KIND_COUNT] = {"late sender", "late receiver", "collective"};
+
+static bool add_wait(struct map *totals, struct wait_total part)
+{
+    struct wait_total *total = map_obtain(totals, &part.key, sizeof part.key, sizeof *total);
+
+    if (!total)
+        return false;
+
+    int64_t count = total->count + part.count, time = total->time + part.time;
+    if (part.longest > total->longest)
+        *total = part;
+    total->count = count;
+    total->time = time;
+    return true;
+}
+
+static struct wait_total one_wait(const struct strand *strand, const struct call *call,
+                                  int64_t wait)
+{
+    return (struct wait_total){{call->kind, call->activity->index, call->cause},
+                               1,
+                               wait,
+                               wait,
+                               call->waited_until - wait,
+                               (uint32_t)strand->thread->index};
+}
+
+static void thin_releases(struct analysis *analysis)
+{
+    analysis->least_release *= 2;
+    analysis->release_count = 0;
+    EACH_STRAND(strand, analysis)
+    {
+        size_t kept = 0;
+
+        for (size_t i = 0; i < strand->releases.count; i++)
+            if (strand->releases.items[i].wait >= (float)analysis->least_release)
+                strand->releases.items[kept++] = strand->releases.items[i];
+        analysis->release_count += strand->releases.count = kept;
+    }
+}
+
+static void add_release(struct analysis *analysis, struct strand *strand, struct release release)
+{
+    if (!ARRAY_PUSH(strand->releases, release)) {
+        analysis->failed = true;
+        return;
+    }
+
+    struct release *at = &strand->releases.items[strand->releases.count - 1];
+    for (; at > strand->releases.items && at[-1].until > release.until; at--)
+        *at = at[-1];
+    *at = release;
+    if (++analysis->release_count > MAX_RELEASES)
+        thin_releases(analysis);
+}
+
+static void charge(struct analysis *analysis, struct strand *strand, const struct call *call,
+                   int64_t wait)
+{
+    strand->waited += wait;
+    spent_on(analysis, strand, call->activity)->waited += wait;
+    analysis->failed |= !add_wait(&analysis->waits, one_wait(strand, call, wait));
+    if (wait >= analysis->least_release)
+        add_release(analysis, strand,
+                    (struct release){call->waited_until, call->waited_for, (float)wait});
+}
+
+/* Calls that follow each other closely share the cause of the first. */
+void waits_begin_call(struct strand *strand, const struct activity *activity, int64_t time)
+{
+    strand->call = (struct call){activity, time, NONE, .waited_until = time};
+    strand->has_received = false;
+    if (strand->fresh.total >= strand->settled.total / 8)
+        strand->settled = strand->fresh;
+    else
+        strand->settled.total -= strand->fresh.total;
+    strand->fresh = (struct vote){0};
+}
+
+/* A call that has ended is charged at once, and one that is open when it ends. */
+static void prolong(struct analysis *analysis, struct strand *strand, struct call *call,
+                    enum wait_kind kind, int64_t until, const struct trace_thread *other,
+                    uint64_t cause)
+{
+    int64_t more = until - call->waited_until;
+
+    if (more <= 0)
+        return;
+    *call = (struct call){call->activity, call->start,           call->end, until, kind,
+                          {cause},        (uint32_t)other->index};
+    if (call->end != NONE)
+        charge(analysis, strand, call, more);
+}
+
+bool waits_end_call(void *context, const struct block *block)
+{
+    struct analysis *analysis = context;
+    struct strand *strand = &analysis->strands.items[block->thread->index];
+    struct call *call = &strand->call;
+
+    if (!call->activity || call->end != NONE || call->start != block->start ||
+        call->activity->name != block->name)
+        return true;
+    if (block->collective.number != NONE)
+        prolong(analysis, strand, call, WAIT_COLLECTIVE, block->start + block->collective.wait,
+                block->collective.last, block->collective.last_note);
+    call->end = block->end;
+
+    int64_t wait = call->waited_until - call->start,
+            own = call->end - call->waited_until - block->outside;
+    if (wait) {
+        charge(analysis, strand, call, wait);
+        /* After a collective all are level again, so what made them wait explains nothing later. */
+        if (call->kind != WAIT_COLLECTIVE)
+            vote_for(&strand->fresh, call->cause, wait);
+    }
+    if (block->collective.number != NONE)
+        strand->settled.total = 0;
+    if ((call->activity->class == CALL_POLL || call->activity->class == CALL_PROBE) &&
+        !strand->has_received) {
+        if (!strand->polls.activity)
+            strand->polls = (struct call){call->activity, call->start, .end = call->start};
+        strand->polls.end += own;
+    } else {
+        strand->polls.activity = NULL;
+        vote_for(&strand->fresh, own_cause(strand, call->activity), own);
+    }
+    if (own >= MICROSECOND)
+        strand->recent[strand->recent_count++ % RECENT_CALLS] = *call;
+    return !analysis->failed;
+}
+
+/* The call that a thread was in at `time`, if it is still known. */
+static struct call *call_at(struct strand *strand, int64_t time)
+{
+    if (strand->call.activity && strand->call.start <= time)
+        return strand->call.end == NONE ? &strand->call
+               : strand->call.end >= time && strand->recent_count &&
+                       strand->recent[(strand->recent_count - 1) % RECENT_CALLS].start ==
+                           strand->call.start
+                   ? &strand->recent[(strand->recent_count - 1) % RECENT_CALLS]
+                   : NULL;
+    for (size_t i = 0; i < MIN(strand->recent_count, RECENT_CALLS); i++)
+        if (strand->recent[i].start <= time && time <= strand->recent[i].end)
+            return &strand->recent[i];
+    return NULL;
+}
+
+/* Only the polls' own time is waiting, not what the program did between them. */
+static void charge_polls(struct analysis *analysis, struct strand *strand,
+                         const struct message_end *send)
+{
+    struct call polls = strand->polls;
+    int64_t wait = MIN(polls.end, send->time) - polls.start;
+
+    if (!polls.activity || wait <= 0)
+        return;
+    polls = (struct call){polls.activity,
+                          polls.start,
+                          polls.end,
+                          send->time,
+                          WAIT_SENDER,
+                          {send->note},
+                          (uint32_t)send->thread->index};
+    charge(analysis, strand, &polls, wait);
+    vote_for(&strand->fresh, polls.cause, wait);
+    strand->polls.activity = NULL;
+}
+
+static bool may_wait_for_receiver(const struct call *call, const struct message_end *send)
+{
+    enum call_class class = call->activity->class;
+    bool is_synchronous = send->name && strcasestr(send->name->text, "ssend");
+
+    return (is_synchronous || send->bytes >= LEAST_RENDEZVOUS_BYTES) &&
+           (class == CALL_WAIT ||
+            (call->start == send->time && (class == CALL_SEND || class == CALL_RECEIVE)));
+}
+
+bool waits_take_message(void *context, const struct message *message)
+{
+    struct analysis *analysis = context;
+    const struct message_end *send = &message->send, *receive = &message->receive;
+
+    if (!send->thread || !receive->thread || receive->waiting_since == NONE)
+        return true;
+
+    struct strand *receiver = &analysis->strands.items[receive->thread->index];
+    struct strand *sender = &analysis->strands.items[send->thread->index];
+    struct call *call =
+        send->time > receive->waiting_since ? call_at(receiver, receive->waiting_since) : NULL;
+    charge_polls(analysis, receiver, send);
+    if (call)
+        prolong(analysis, receiver, call, WAIT_SENDER, MIN(send->time, receive->time), send->thread,
+                send->note);
+    if (receive->posted > send->time && (call = call_at(sender, receive->posted)) &&
+        may_wait_for_receiver(call, send))
+        prolong(analysis, sender, call, WAIT_RECEIVER, receive->posted, receive->thread,
+                receive->note);
+    return !analysis->failed;
+}
+
+const struct strand *waits_last_to_finish(const struct analysis *analysis,
+                                          const struct strand *strand)
+{
+    const struct strand *last = strand;
+
+    EACH_STRAND(other, analysis)
+    {
+        if (!other->leads || other->thread->process->world != strand->thread->process->world)
+            continue;
+        if (other->finish == NONE)
+            return NULL;
+        last = other->finish > last->finish ? other : last;
+    }
+    return last;
+}
+
+bool waits_total(const struct analysis *analysis, struct map *totals)
+{
+    const struct strand *last = NULL;
+
+    MAP_EACH (struct wait_total, total, &analysis->waits)
+        if (!add_wait(totals, *total))
+            return false;
+    EACH_STRAND(strand, analysis)
+    {
+        if (!strand->leads || strand->finish == NONE)
+            continue;
+        if (!last || last->thread->process->world != strand->thread->process->world)
+            last = waits_last_to_finish(analysis, strand);
+        if (last && last->finish > strand->finish &&
+            !add_wait(totals, one_wait(strand,
+                                       &(struct call){
+                                           strand->finish_call, .waited_until = last->finish,
+                                           .kind = WAIT_COLLECTIVE, .cause = last->settled.leader},
+                                       last->finish - strand->finish)))
+            return false;
+    }
+    return true;
+}
