@@ -14,6 +14,8 @@ $B/bench/programs/typed_rows: PEER_LIBS = -L$(DUCKDB) -Wl,-rpath,$(DUCKDB),--all
 $B/bench/programs/typed_rows: | $(DUCKDB)
 $(DUCKDB):
 	micromamba create -y -q -p $(@D) --override-channels -c conda-forge libduckdb
+$B/bench/programs/read_events: $B/obj/bench/programs/read_events.o $(PARTS)
+	$(LINK) $(CLIENT_LIBS) $(OTF2_LIBS)
 $B/bench/programs/%: $B/obj/bench/programs/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER) $(PEER_LIBS)
 

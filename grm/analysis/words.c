@@ -52,15 +52,17 @@ void append_processes(struct buffer *out, process_list *processes)
         buffer_append_text(out, say_process(items[0]).text);
         return;
     }
+    for (size_t i = 1; i < count; i++)
+        ranges += number_of(items[i]) > number_of(items[i - 1]) + 1;
+    if (ranges >= MAX_RANGES) {
+        buffer_printf(out, "%zu %s", count, items[0]->rank == NONE ? "processes" : "ranks");
+        return;
+    }
     buffer_append_text(out, items[0]->rank == NONE ? "processes " : "ranks ");
     for (size_t first = 0, last; first < count; first = last + 1) {
         for (last = first;
              last + 1 < count && number_of(items[last + 1]) <= number_of(items[last]) + 1;)
             last++;
-        if (++ranges > MAX_RANGES) {
-            buffer_printf(out, " and %zu more", count - first);
-            return;
-        }
         buffer_printf(out,
                       number_of(items[last]) > number_of(items[first]) ? "%s%lld-%lld" : "%s%lld",
                       first ? ", " : "", (long long)number_of(items[first]),

@@ -13,7 +13,7 @@ struct words say_process(const struct trace_process *process);
 
 typedef ARRAY(const struct trace_process *) process_list;
 
-/* As in "ranks 0-3, 7". It sorts the list, and leaves out the middle of a long one. */
+/* As in "ranks 0-3, 7". It sorts the list. A scattered one is only counted. */
 void append_processes(struct buffer *out, process_list *processes);
 /* As in "MPI_Recv at solve.c:12". Either may be NULL. */
 void append_place(struct buffer *out, const struct name *name, const struct name *site);

@@ -35,8 +35,7 @@ static void append_event(struct buffer *line, const struct event *event)
     append_value(line, " thread=", value_unless_none(event->thread->number));
     append_value(line, " ", value_text(event_kind_names[event->kind]));
     for (size_t i = 0; i < COUNT_OF(details); i++)
-        append_value(line, details[i].label,
-                     batch_value(event->batch, details[i].column, event->row));
+        append_value(line, details[i].label, event_value(event, details[i].column));
     buffer_append_text(line, event->late ? " (late)\n" : "\n");
 }
 

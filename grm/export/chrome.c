@@ -60,7 +60,7 @@ static bool put_event(void *context, const struct event *event)
     if (event->kind < EVENT_COUNTER)
         return true;
 
-    struct value value = batch_value(event->batch, Event_Value, event->row);
+    struct value value = event_value(event, Event_Value);
     begin(self, event->kind == EVENT_COUNTER ? "\"C\"" : "\"i\",\"s\":\"t\"", event->thread,
           event->time);
     if (event->name)

@@ -144,7 +144,7 @@ static bool put_counter(struct otf2_export *self, const struct otf2_location *at
 {
     const struct otf2_thing *counter =
         obtain(&self->counters, (struct otf2_thing){.name = event->name});
-    struct value value = batch_value(event->batch, Event_Value, event->row);
+    struct value value = event_value(event, Event_Value);
 
     return counter && (!value.type ||
                        !OTF2_EvtWriter_Metric(at->writer, NULL, at->time, counter->number, 1,
@@ -198,8 +198,10 @@ static bool put_end(void *context, const struct block *block)
 
 static int order_processes(struct otf2_export *self, struct error *err)
 {
-    if (!ARRAY_RESERVE(self->processes, self->trace->processes.count + 1) ||
-        !(self->places = calloc(self->trace->processes.count + 1, sizeof *self->places)))
+    if (!self->trace->processes.count)
+        return error_set(err, "the trace has no process, and OTF2 needs one");
+    if (!ARRAY_RESERVE(self->processes, self->trace->processes.count) ||
+        !(self->places = calloc(self->trace->processes.count, sizeof *self->places)))
         return error_no_memory(err);
     MAP_EACH (struct trace_process, process, &self->trace->processes)
         self->processes.items[self->processes.count++] = process;

@@ -34,9 +34,8 @@ static bool add_event(void *context, const struct event *event)
 {
     struct value row[Event_COLUMNS];
 
-    for (size_t i = 0; i < Event_COLUMNS; i++)
-        row[i] = batch_value(event->batch, i, event->row);
-    row[Event_Rank] = value_unless_none(event_rank(event));
+    for (size_t i = Event_Job + 1; i < Event_COLUMNS; i++)
+        row[i] = event_value(event, i);
     if (event->late)
         trace_warn(
             ((struct derived_cursor *)context)->trace,

@@ -130,6 +130,25 @@ int index_add(struct index *index, struct lane_key key, struct item item, struct
     return climb(index, lane, (struct climber){item, item.amount}, err);
 }
 
+/* Items that still wait to be joined are drawn at every level, as those on the top shelf are. */
+int index_close(struct index *index, struct error *err)
+{
+    MAP_EACH (struct lane, lane, &index->lanes) {
+        for (int level = 1; level < INDEX_LEVELS; level++) {
+            struct item *item = &lane->waiting[level].item;
+
+            if (item->count && shelve(index, TOP, item, err) < 0)
+                return -1;
+            item->count = 0;
+        }
+    }
+    map_free(&index->lanes);
+    for (struct shelf *shelf = index->shelves; shelf < index->shelves + INDEX_LEVELS; shelf++)
+        if (shelf->recent.count && shelf_write_recent(&index->shelving, shelf, err) < 0)
+            return -1;
+    return 0;
+}
+
 int index_level_for(const struct index *index, double cell)
 {
     int level = index->finest;

@@ -40,6 +40,9 @@ void index_free(struct index *index);
 /* Takes a lane's items in order of time. The item's lane and level are filled in here. */
 int index_add(struct index *index, struct lane_key key, struct item item, struct error *err);
 
+/* Puts all items in the shelves' files. No more may be added. */
+int index_close(struct index *index, struct error *err);
+
 /* The length of a level's cells, in nanoseconds. */
 int64_t index_cell(int level);
 /* The coarsest level whose cells are no longer than `cell`. */

@@ -4,13 +4,17 @@
 #include "common/base/log.h"
 #include "common/format/json.h"
 #include "grm/analysis/calls.h"
+#include "grm/prove/cache.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define INDEX_SIZE_CAP ((int64_t)(2 * GIB))
 
-enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 12000 };
+/* A smaller trace is indexed again in no time. */
+enum { LEAST_CACHED_EVENTS = 300000 };
+enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 6000, MAX_MESSAGE_CELLS = 1000 };
 
 static struct lane_key lane_of(const struct block *block)
 {
@@ -77,7 +81,7 @@ static bool note_event(void *context, const struct event *event)
                                     [EVENT_MARK] = LANE_MARKS,
                                     [EVENT_LOST] = LANE_LOSSES,
                                     [EVENT_STALL] = LANE_STALLS};
-    struct value value = batch_value(event->batch, Event_Value, event->row);
+    struct value value = event_value(event, Event_Value);
     return add(
         scene,
         (struct lane_key){(int32_t)event->thread->process->index,
@@ -95,13 +99,20 @@ int scene_open(struct scene *scene, const char *path, struct error *err)
     scene->origin = scene->edge = NONE;
     index_init(&scene->index, scene->folder, INDEX_SIZE_CAP);
     /* Compute nodes often have no home that can be written. */
-    if (file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) < 0 ||
-        access(scene->folder, W_OK) < 0)
+    bool has_cache = file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) == 0 &&
+                     access(scene->folder, W_OK) == 0;
+    uint64_t fingerprint = file_fingerprint(AT_FDCWD, path);
+
+    if (!has_cache)
         snprintf(scene->folder, sizeof scene->folder, "%s", file_temporary_folder());
     if (!(scene->trace = trace_open(path, log_warning, err)))
         return -1;
     replay_init(&scene->replay, scene->trace,
                 (struct replay_listener){scene, note_event, add_block, add_message});
+    if (has_cache && scene->trace->finished && scene->trace->event_count >= LEAST_CACHED_EVENTS &&
+        fingerprint == file_fingerprint(AT_FDCWD, path))
+        scene->fingerprint = fingerprint;
+    scene->caught_up = scene->replay.ended = scene->fingerprint && cache_load(scene);
     return 0;
 }
 
@@ -124,6 +135,8 @@ void scene_advance(struct scene *scene)
         scene->failure = err;
     if ((scene->failed = status < 0))
         log_line("the view stops here: %s", scene->failure.message);
+    if (scene->replay.ended && scene->fingerprint)
+        cache_save(scene);
     if (scene->caught_up && scene->origin != NONE && !scene->trace->finished)
         scene->edge = MAX(scene->edge, scene->trace->watermark);
 }
@@ -185,12 +198,15 @@ struct painter {
     struct buffer *out;
     const char *processes;
     size_t process_count;
+    bool of_messages; /* or of all the rest */
 };
 
 static bool is_wanted(const struct painter *painter, struct lane_key key)
 {
     size_t own = (size_t)key.process, other = key.depth == LANE_MESSAGES ? (size_t)key.other : own;
 
+    if ((key.depth == LANE_MESSAGES) != painter->of_messages)
+        return false;
     return !painter->processes ||
            (own < painter->process_count && painter->processes[own] == '1') ||
            (other < painter->process_count && painter->processes[other] == '1');
@@ -239,22 +255,35 @@ static void put_open_blocks(const struct painter *painter, int64_t to)
     }
 }
 
+/* With many lanes, each gets fewer cells than there are pixels. A level has up to four times as
+ * many as were asked for. */
+static int put_lanes(struct scene *scene, struct painter *painter, struct picture_request request,
+                     struct error *err)
+{
+    double lanes = 1;
+
+    for (size_t i = 0; i < scene->index.keys.count; i++)
+        lanes += is_wanted(painter, scene->index.keys.items[i]);
+
+    double cells =
+        MIN((double)request.pixels / 3,
+            MAX((painter->of_messages ? MAX_MESSAGE_CELLS : MAX_PICTURE_CELLS) / lanes, 4));
+    return index_visit(
+        &scene->index, index_level_for(&scene->index, (double)(request.to - request.from) / cells),
+        scene->origin + request.from, scene->origin + request.to, put_indexed_item, painter, err);
+}
+
 int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,
                   struct error *err)
 {
     struct painter painter = {scene, out, request.processes,
-                              request.processes ? strlen(request.processes) : 0};
-    double lanes = 1;
+                              request.processes ? strlen(request.processes) : 0, false};
 
     if (scene->origin == NONE)
         return 0;
-    for (size_t i = 0; i < scene->index.keys.count; i++)
-        lanes += is_wanted(&painter, scene->index.keys.items[i]);
-
-    /* With very many lanes, each gets fewer cells than there are pixels. */
-    double cells = MIN((double)request.pixels / 2, MAX(MAX_PICTURE_CELLS / lanes, 8));
-    int level = index_level_for(&scene->index, (double)(request.to - request.from) / cells);
     put_open_blocks(&painter, scene->origin + request.to);
-    return index_visit(&scene->index, level, scene->origin + request.from,
-                       scene->origin + request.to, put_indexed_item, &painter, err);
+    if (put_lanes(scene, &painter, request, err) < 0)
+        return -1;
+    painter.of_messages = true;
+    return put_lanes(scene, &painter, request, err);
 }

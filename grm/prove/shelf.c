@@ -27,7 +27,7 @@ static struct frame *encode(struct builder *builder, const struct shelf *shelf, 
     return builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_FAST, err);
 }
 
-static int write_recent(struct shelving *shelving, struct shelf *shelf, struct error *err)
+int shelf_write_recent(struct shelving *shelving, struct shelf *shelf, struct error *err)
 {
     struct shelf_frame place = {shelf->size, INT64_MAX, INT64_MIN, 0};
 
@@ -55,7 +55,7 @@ int shelf_add(struct shelving *shelving, struct shelf *shelf, const struct item 
 {
     if (!ARRAY_PUSH(shelf->recent, *item))
         return error_no_memory(err);
-    return shelf->recent.count < FRAME_ITEMS ? 0 : write_recent(shelving, shelf, err);
+    return shelf->recent.count < FRAME_ITEMS ? 0 : shelf_write_recent(shelving, shelf, err);
 }
 
 static int load(struct batch *batch, const struct shelf *shelf, const struct shelf_frame *place,

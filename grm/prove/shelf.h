@@ -38,6 +38,9 @@ struct shelving {
 int shelf_add(struct shelving *shelving, struct shelf *shelf, const struct item *item,
               struct error *err);
 
+/* It must have some. */
+int shelf_write_recent(struct shelving *shelving, struct shelf *shelf, struct error *err);
+
 typedef void item_visitor(void *context, const struct item *item);
 
 /* Visits at least the items that overlap the time from `from` to `to`. */

@@ -143,7 +143,7 @@ static void free_if_persistent(MPI_Request *request)
 static void complete_all(struct player *self)
 {
     for (int count = self->receive_count, slots[MESSAGES] = {0}; count;) {
-        bool pending[MESSAGES];
+        bool pending[MESSAGES] = {0};
         int form = roll(&self->own, 8), done = 0;
 
         for (int i = 0; i < count; i++)

@@ -27,7 +27,7 @@ export async function startAndFind(pattern, program, ...args) {
         ended.then(() => reject(new Error(`${program} ended without printing ${pattern}`)));
     });
 
-    return { found, stdin: child.stdin, stop: () => (child.kill(), ended) };
+    return { found, pid: child.pid, stdin: child.stdin, stop: () => (child.kill(), ended) };
 }
 
 /** Starts grm, and waits for the address of its view. */

@@ -20,8 +20,8 @@ finds() {
 
 test_a_late_sender() {
     finds 2 late_sender 1 "late sender,0,computation before MPI_Send"
-    grm report t.grm >report
-    holds <(head -n 1 report) "^1. Late sender: rank 1 waits in MPI_Recv at $(site_of 'early receive') \
+    grm report t.grm >said
+    holds <(head -n 1 said) "^1. Late sender: rank 1 waits in MPI_Recv at $(site_of 'early receive') \
 while rank 0 is still in computation before MPI_Send at $(site_of 'late send')\. That costs 1"
     same "$(ask "SELECT round(LoadBalance, 1), round(Communication, 1) FROM Efficiency")" 0.6,1.0
     same "$(ask "SELECT Rank, round(sum(PathNs) / 1e9, 1) IN (1.2, 1.3) FROM CriticalPath
@@ -178,6 +178,21 @@ print(len(pairs) > 100, any(pairs.values()), *tables.execute(
     refuses 2 "a format and an output" grm export --format png -o x t.grm
     refuses 1 "cannot write" grm export --format chrome -o no/folder t.grm
     same "$(echo ./*.part)" "./*.part"
+}
+
+test_a_kept_index_gives_the_same_picture_and_a_damaged_one_is_made_again() {
+    export XDG_CACHE_HOME=$PWD
+    picture() { grm export --format svg -o svg t.grm && grep '<rect\|<text' svg | sort | cksum; }
+    "$BUILD/test/tools/simulate" t.grm 5 400000
+    first=$(picture)
+    index=$(stat -c %i grm/*.index)
+    ln grm/*.index held
+    same "$(picture) $(stat -c '%i %a' grm/*.index)" "$first $index 600"
+    printf 'damage' | dd of=held bs=1 seek=300 conv=notrunc status=none
+    same "$(picture)" "$first"
+    [[ $(stat -c %i grm/*.index) != "$index" ]]
+    "$BUILD/test/tools/simulate" t.grm 6 400000
+    [[ $(picture) != "$first" ]]
 }
 
 run_tests

@@ -13,6 +13,7 @@ import { duration, moment, roundStep } from "./units.js";
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 const TICK_SPACING = 130;
+const LIGHT_COLOURS = ["#e69f00", "#56b4e9", "#c9b800", "#cc79a7"];
 
 export const canvas = /** @type {HTMLCanvasElement} */ (element("diagram"));
 const { viewport, layout } = state;
@@ -21,6 +22,8 @@ let boxes = [];
 /** @type {Shape[]} */
 let arrows = [];
 let [width, height] = [0, 0];
+/** The pen's, while it draws blocks, since setting one takes long. */
+let colour = "";
 
 /** @param {number} time */
 function xOf(time) {
@@ -75,11 +78,11 @@ function drawBlock(pen, { item, x, y, width: wide, height: tall }, search) {
     const share = (item.length ? item.amount / item.length : 1) * (wide / drawn);
     const dimmed = search && !`${item.name} ${item.site}`.toLowerCase().includes(search);
 
-    pen.fillStyle = item.colour;
+    if (item.colour !== colour) pen.fillStyle = colour = item.colour;
     pen.globalAlpha = dimmed ? 0.12 : search ? 1 : Math.min(0.2 + share, 1);
     pen.fillRect(x, y, drawn - (wide > 6 ? 0.5 : 0), tall);
     if (wide > 30 && tall > 12 && pen.measureText(item.name).width < wide - 8) {
-        pen.fillStyle = /^#(e69f00|56b4e9|c9b800|cc79a7)/.test(item.colour) ? "black" : "white";
+        pen.fillStyle = colour = LIGHT_COLOURS.includes(item.colour) ? "black" : "white";
         pen.fillText(item.name, x + 4, y + Math.min(tall / 2, 8));
     }
 }
@@ -152,6 +155,7 @@ function drawRows(pen, pinned) {
             pen.fillRect(life.x, band.top, life.width, band.height);
         }
     }
+    colour = "";
     blocks.forEach((box) => drawBlock(pen, box, search));
     pen.globalAlpha = 1;
     drawEvents(pen, events);

@@ -8,10 +8,10 @@ import { choose } from "./state.js";
 
 /** @param {Record<string, string|null>} finding */
 function showEvidence(finding) {
-    const { Kind, Text, Name, Site, CauseSite } = finding;
+    const { Text, Name, Site, CauseSite } = finding;
 
     if (!jumpToRecord(finding)) choose({ search: Site ?? Name ?? "" });
-    showDetails([`${Kind}`, `${Text}`],
+    showDetails(["Finding", `${Text}`],
         [["Caused at", CauseSite === Site ? "" : (CauseSite ?? "")], [`${Name} at`, Site ?? ""]]);
     choose({ tab: "details" });
 }

@@ -35,6 +35,7 @@ import { Result } from "./result.js";
  * @property {number} process  an index into the job's processes
  * @property {number} other  a thread, or the process that receives a message
  * @property {number} depth  or one of LANE
+ * @property {number} named  the index of its name
  * @property {string} name  of a message: the site of its send
  * @property {string} colour
  * @property {string} site  of a message: that of its receive
@@ -103,6 +104,7 @@ export function readPicture(numbers, names) {
             process: numbers[at],
             other: numbers[at + 1],
             depth,
+            named: numbers[at + 3],
             name: named[0],
             colour: named[1],
             site: (names[numbers[at + 4]] ?? NO_NAME)[0],
@@ -113,7 +115,7 @@ export function readPicture(numbers, names) {
             detail: numbers[at + 9],
         });
     }
-    picture.blocks.sort((a, b) => a.depth - b.depth);
+    picture.blocks.sort((a, b) => a.depth - b.depth || a.named - b.named);
     picture.events.sort((a, b) => a.start - b.start);
     return picture;
 }
