@@ -239,11 +239,14 @@ int export_otf2(struct trace *trace, const char *path, struct error *err)
 
     file_allow_many_descriptors();
     OTF2_Error_RegisterCallback(note_failure, &its_own);
-    self.archive = OTF2_Archive_Open(path, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                                     4 * MIB, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
 
-    int status = self.archive && order_processes(&self, err) == 0 ? write_archive(&self, err) : -1;
-    OTF2_Archive_Close(self.archive);
+    int status = order_processes(&self, err);
+    if (status == 0 &&
+        (self.archive = OTF2_Archive_Open(path, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                          4 * MIB, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE))) {
+        status = write_archive(&self, err);
+        OTF2_Archive_Close(self.archive);
+    }
     OTF2_Error_RegisterCallback(NULL, NULL);
     members_free(&self.members);
     map_free(&self.regions);

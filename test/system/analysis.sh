@@ -177,6 +177,8 @@ print(len(pairs) > 100, any(pairs.values()), *tables.execute(
     refuses 1 "the trace itself" grm export --format svg -o t.grm t.grm
     refuses 2 "a format and an output" grm export --format png -o x t.grm
     refuses 1 "cannot write" grm export --format chrome -o no/folder t.grm
+    grm run -o empty.grm -- true 2>err
+    refuses 1 "has no process" grm export --format otf2 -o nothing empty.grm
     same "$(echo ./*.part)" "./*.part"
 }
 

@@ -9,7 +9,8 @@ import { drawStatistics, showStatistics, statisticsStretch } from "./statistics.
 import { showTab } from "./tabs.js";
 import { counted, duration, moment } from "./units.js";
 
-const LEGEND_NAMES = 12;
+/** The first are in a steady order, and the rest show if there is room. */
+const LEGEND_NAMES = { first: 6, all: 40 };
 const [REST_MS, LIVE_REST_MS] = [200, 2000];
 
 /** @param {import("./server.js").Job} job */
@@ -54,6 +55,7 @@ async function refreshPanel() {
 
 export function showPanels() {
     const { viewport: { from, span, following }, choices } = state;
+    const names = namesInView().slice(0, LEGEND_NAMES.all);
     const look = [openTab(), choices.statistic, document.documentElement.dataset.theme].join();
 
     setText(element("range"), `${duration(span)} from ${moment(from, span / 100)}`);
@@ -63,7 +65,7 @@ export function showPanels() {
     for (const id of ["search", "filter", "sort", "statistic"]) {
         if (control(id).value !== choices[id]) control(id).value = choices[id];
     }
-    fillLegend("legend", namesInView().slice(0, LEGEND_NAMES).sort());
+    fillLegend("legend", [...names.splice(0, LEGEND_NAMES.first).sort(), ...names.sort()]);
     showTab(element("tabs"), openTab());
     if (openTab() === "query") showQuery();
     if (openTab() === "statistics" && look !== drawn) drawStatistics();
