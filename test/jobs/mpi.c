@@ -3,6 +3,7 @@
 #include "test/programs/cases.h"
 
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -213,6 +214,25 @@ static void callback(void)
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
 
+static void *wait_for(void *requests)
+{
+    MPI_Waitall(2 * AT_ONCE, requests, MPI_STATUSES_IGNORE);
+    return NULL;
+}
+
+static void handed_over(void)
+{
+    MPI_Request requests[2 * AT_ONCE];
+    pthread_t other;
+
+    for (int i = 0; i < AT_ONCE; i++) {
+        MPI_Irecv(in[i], sizeof *in, MPI_BYTE, MPI_ANY_SOURCE, 0, WORLD, &requests[i]);
+        MPI_Isend(out, i, MPI_BYTE, 1 - rank, 0, WORLD, &requests[AT_ONCE + i]);
+    }
+    REQUIRE(pthread_create(&other, NULL, wait_for, requests) == 0);
+    pthread_join(other, NULL);
+}
+
 static void polls(void)
 {
     int flag;
@@ -240,7 +260,10 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    if (argc > 1 && !strcmp(argv[1], "handed_over"))
+        MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &(int){0});
+    else
+        MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     run_case((struct named_case[]){CASE(completions),
@@ -252,6 +275,7 @@ int main(int argc, char **argv)
                                    CASE(over_two_gigabytes),
                                    CASE(version_4),
                                    CASE(callback),
+                                   CASE(handed_over),
                                    CASE(polls),
                                    CASE(killed),
                                    {0}},

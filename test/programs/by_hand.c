@@ -69,6 +69,21 @@ static void forks(void)
     GRM_END();
 }
 
+static void replaced(void)
+{
+    GRM_MARK("before");
+    REQUIRE(WEXITSTATUS(system("exit 7")) == 7);
+    execl("/proc/self/exe", "again", "flood", "1", NULL);
+}
+
+static void no_descriptors(void)
+{
+    while (dup(STDERR_FILENO) >= 0)
+        continue;
+    make_blocks(&(long){1000});
+    puts("done");
+}
+
 static volatile sig_atomic_t alarms;
 
 static void on_alarm(int number)
@@ -156,6 +171,8 @@ int main(int argc, char **argv)
                                    CASE(forks),
                                    CASE(signals),
                                    CASE(echo),
+                                   CASE(replaced),
+                                   CASE(no_descriptors),
                                    CASE(paused),
                                    CASE(rows),
                                    {0}},

@@ -71,6 +71,11 @@ test_two_mpiruns_at_once_are_two_worlds() {
     same "$(ask "SELECT count(*) FROM Message GROUP BY World ORDER BY 1")" "2 10"
 }
 
+test_requests_that_another_thread_completes() {
+    trace_mpi 2 handed_over
+    same "$(ask "SELECT Thread, count(*), sum(Bytes = Request) FROM Event WHERE Kind = 'receive'")" 1,40,40
+}
+
 test_neighbourhood_collectives() {
     trace_mpi 3 neighbours
     same "$(ask "SELECT Name, Bytes, count(*) FROM Collective GROUP BY Comm, Number")" \

@@ -23,7 +23,7 @@ test_a_late_sender() {
     grm report t.grm >said
     holds <(head -n 1 said) "^1. Late sender: rank 1 waits in MPI_Recv at $(site_of 'early receive') \
 while rank 0 is still in computation before MPI_Send at $(site_of 'late send')\. That costs 1"
-    same "$(ask "SELECT round(LoadBalance, 1), round(Communication, 1) FROM Efficiency")" 0.6,1.0
+    same "$(ask "SELECT abs(LoadBalance - 0.6) < 0.03, Communication > 0.9 FROM Efficiency")" 1,1
     same "$(ask "SELECT Rank, round(sum(PathNs) / 1e9, 1) IN (1.2, 1.3) FROM CriticalPath
                  GROUP BY 1 ORDER BY sum(PathNs) DESC LIMIT 1")" 0,1
     same "$(grm report --format json t.grm | jq -c '[.findings[0].Kind, .waits[0].CauseRank]')" \

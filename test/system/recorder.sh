@@ -83,4 +83,23 @@ test_the_job_outlives_its_monitor_or_its_server() {
     done
 }
 
+test_system_and_exec() {
+    trace "$PROGRAMS/by_hand" replaced
+    same "$(ask "SELECT Program, Status, count(*) FROM Process JOIN Event USING (Process)
+                 GROUP BY Process")" "by_hand,exited,1 again,exited,8"
+}
+
+test_a_program_with_no_descriptor_to_spare_runs_with_one_warning() {
+    trace prlimit --nofile=20 "$PROGRAMS/by_hand" no_descriptors
+    same "$(<out) $(grep -c 'is not traced: Too many open files' err)" "done 1"
+}
+
+test_containers_with_one_process_id_and_no_room_in_dev_shm() {
+    unshare -rpfm true 2>/dev/null || skip "namespaces are not allowed"
+    echo "mount -t tmpfs -o size=4k none /dev/shm; exec '$PROGRAMS/by_hand' flood \$1" >inside
+    trace sh -c 'unshare -rpfm sh inside 10000 & unshare -rpfm sh inside 20000; wait'
+    same "$(ask "SELECT Pid, Status, count(*) FROM Process JOIN Block USING (Process)
+                 GROUP BY Process ORDER BY 3")" "1,exited,40000 1,exited,80000"
+}
+
 run_tests
