@@ -63,6 +63,12 @@ static void describe_alike(struct standing **alike, size_t count, const char *in
     free((void *)processes.items);
 }
 
+static int compare_ranks(const void *a, const void *b)
+{
+    return trace_compare_ranks(&(*(struct standing *const *)a)->process,
+                               &(*(struct standing *const *)b)->process);
+}
+
 void standings_describe(standing_list *standings, enum process_state state, const char *indent,
                         struct buffer *out)
 {
@@ -73,6 +79,8 @@ void standings_describe(standing_list *standings, enum process_state state, cons
     for (size_t i = 0; left && i < standings->count; i++)
         if (standings->items[i].state == state)
             left[count++] = &standings->items[i];
+    if (count)
+        qsort((void *)left, count, sizeof *left, compare_ranks);
     while (count) {
         struct standing **alike = left + standings->count + 1, *first = left[0];
         size_t found = 0, kept = 0;
