@@ -11,12 +11,15 @@ async function open() {
     const grm = await startGrm("view", process.argv[2]);
 
     await page.goto(`${grm.url}#tab=none`);
-    await page.waitForFunction(() => document.getElementById("status").textContent === "finished" &&
-        document.querySelector("#legend li"), null, { timeout: 600e3, polling: 20 });
+    await page.waitForFunction(() => document.querySelector("#legend li"), null, { polling: 5 });
 
-    const seconds = ((performance.now() - start) / 1000).toFixed(2);
+    const since = () => ((performance.now() - start) / 1000).toFixed(2);
+    const seconds = since();
+    await page.getByText("finished").waitFor({ timeout: 600e3 });
+
+    const exact = since();
     const [, peak] = readFileSync(`/proc/${grm.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/);
-    return { grm, seconds, peak };
+    return { grm, seconds, exact, peak };
 }
 
 const cold = await open();
@@ -40,7 +43,8 @@ const { times, heap } = await page.evaluate(async () => {
     return { times: times.sort((a, b) => a - b), heap: performance.memory.totalJSHeapSize };
 });
 
-console.log(`  PROVE: the whole run after ${cold.seconds} s, and ${seconds} s with its index;`,
+console.log(`  PROVE: the whole run after ${cold.seconds} s (exact after ${cold.exact} s),`,
+    `and ${seconds} s with its index;`,
     `a zoom or pan in ${times[times.length >> 1].toFixed()} ms, ${times.at(-1).toFixed()} at most;`,
     `${(cold.peak / 1024).toFixed()} MB in the server, ${(heap / 2 ** 20).toFixed()} of page heap`);
 await browser.close();

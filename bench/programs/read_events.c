@@ -9,11 +9,11 @@
 static uint64_t read_ours(const char *path)
 {
     struct error err;
-    struct merge merge = {.trace = trace_open(path, log_warning, &err)};
+    struct merge merge = {.reader.trace = trace_open(path, log_warning, &err)};
     uint64_t count = 0;
 
-    for (struct event event; merge.trace && merge_next(&merge, &event, &err) > 0;)
-        count++;
+    for (struct event event; merge.reader.trace && merge_next(&merge, &event, &err) > 0;)
+        count += event.kind < EVENT_KIND_COUNT && event.time != NONE && event.thread;
     return count;
 }
 

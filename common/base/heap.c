@@ -18,7 +18,8 @@ void heap_sink_first(heap *queue)
     size_t at = 0;
 
     for (size_t child = 1; child < queue->count; at = child, child = 2 * child + 1) {
-        child += child + 1 < queue->count && heap_before(&items[child + 1], &items[child]);
+        if (child + 1 < queue->count)
+            child += heap_before(&items[child + 1], &items[child]);
         if (!heap_before(&items[child], &item))
             break;
         items[at] = items[child];

@@ -15,7 +15,9 @@ typedef ARRAY(struct heap_item) heap;
 
 static inline bool heap_before(const struct heap_item *a, const struct heap_item *b)
 {
-    return a->key < b->key || (a->key == b->key && a->tie < b->tie);
+    /* As one number, they are compared without a branch. */
+    return (__int128)((unsigned __int128)a->key << 64 | a->tie) <
+           (__int128)((unsigned __int128)b->key << 64 | b->tie);
 }
 
 /* False if memory ran out, which ARRAY_RESERVE can rule out beforehand. */

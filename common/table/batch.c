@@ -37,16 +37,28 @@ int batch_load(struct batch *batch, struct frame *frame, const struct table *tab
     return 0;
 }
 
-static int need_patterns(struct batch *batch, struct error *err)
+const uint16_t *batch_pattern_numbers(struct batch *batch, struct error *err)
 {
     if (batch->pattern_numbers.count)
-        return 0;
-    if (!ARRAY_RESERVE(batch->pattern_numbers, 2 * batch->rows))
-        return error_no_memory(err);
+        return batch->pattern_numbers.items;
+    if (!ARRAY_RESERVE(batch->pattern_numbers, 2 * batch->rows)) {
+        error_no_memory(err);
+        return NULL;
+    }
     if (decode_patterns(batch->pattern_numbers.items, batch->frame, err) < 0)
-        return -1;
+        return NULL;
     batch->pattern_numbers.count = batch->rows;
-    return 0;
+    return batch->pattern_numbers.items;
+}
+
+const struct vector *batch_pattern_column(struct batch *batch, size_t column, struct error *err)
+{
+    struct batch_slot *slot = &batch->slots.items[column];
+
+    slot->decoded = false;
+    return decode_column(&slot->vector, slot->source, batch->frame->patterns.count, NULL, err) < 0
+               ? NULL
+               : &slot->vector;
 }
 
 const struct vector *batch_column(struct batch *batch, size_t column, struct error *err)
@@ -55,7 +67,7 @@ const struct vector *batch_column(struct batch *batch, size_t column, struct err
 
     if (slot->decoded)
         return &slot->vector;
-    if ((slot->source && slot->source->by_pattern && need_patterns(batch, err) < 0) ||
+    if ((slot->source && slot->source->by_pattern && !batch_pattern_numbers(batch, err)) ||
         decode_column(&slot->vector, slot->source, batch->rows, batch->pattern_numbers.items, err) <
             0)
         return NULL;

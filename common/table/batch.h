@@ -25,6 +25,10 @@ int batch_load(struct batch *batch, struct frame *frame, const struct table *tab
 const struct vector *batch_column(struct batch *batch, size_t column, struct error *err);
 /* Like batch_column(), but only `texts` is sure to be filled in. The column must hold text. */
 const struct vector *batch_dictionary(struct batch *batch, size_t column, struct error *err);
+/* For a column that goes by pattern, or is all NULL: an entry for each pattern, not each row. */
+const struct vector *batch_pattern_column(struct batch *batch, size_t column, struct error *err);
+/* Which pattern each row has. The frame must have patterns. */
+const uint16_t *batch_pattern_numbers(struct batch *batch, struct error *err);
 int batch_decode_all(struct batch *batch, struct error *err);
 void batch_free(struct batch *batch);
 

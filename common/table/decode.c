@@ -232,7 +232,7 @@ int decode_column(struct vector *vector, const struct frame_column *column, size
     }
     if (!get_payload(vector, column, column->length))
         return explain_failure(vector, column, err);
-    if (column->by_pattern)
+    if (column->by_pattern && numbers)
         follow_patterns(vector, column, rows, numbers);
     return 0;
 }

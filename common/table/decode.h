@@ -15,7 +15,8 @@ struct vector {
 
 /* Gives each row's pattern number. `numbers` needs room for twice the frame's rows. */
 int decode_patterns(uint16_t *numbers, const struct frame *frame, struct error *err);
-/* A missing `column` decodes as NULLs. Only a column by pattern needs `numbers`. */
+/* A missing `column` decodes as NULLs. A column by pattern needs `numbers`; without them it gives
+ * its own entries, and `rows` counts those. */
 int decode_column(struct vector *vector, const struct frame_column *column, size_t rows,
                   const uint16_t *numbers, struct error *err);
 /* Fills in only `texts`. */

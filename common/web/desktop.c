@@ -1,9 +1,9 @@
 #include "common/web/desktop.h"
 
 #include "common/base/file.h"
+#include "common/base/spawn.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -19,20 +19,6 @@ sigset_t stop_signals(void)
     return signals;
 }
 
-/* In a session of its own, or Ctrl-C would end the browser too. */
-static void open_file(char *path)
-{
-    posix_spawnattr_t attributes;
-    sigset_t none;
-
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnp(NULL, "xdg-open", NULL, &attributes, (char *[]){"xdg-open", path, NULL}, environ);
-    posix_spawnattr_destroy(&attributes);
-}
-
 /* Anyone can read a command line, so the address goes in a private file that leads on to it. */
 void desktop_show_until_stopped(const char *url)
 {
@@ -45,7 +31,7 @@ void desktop_show_until_stopped(const char *url)
     if (isatty(STDERR_FILENO) && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")))
         fd = mkostemps(path, sizeof suffix - 1, O_CLOEXEC);
     if (fd >= 0 && dprintf(fd, "<meta http-equiv=\"refresh\" content=\"0; %s\">\n", url) > 0)
-        open_file(path);
+        spawn_detached(NULL, (char *[]){"xdg-open", path, NULL}, NULL, false);
     sigwait(&signals, &(int){0});
     if (fd >= 0)
         unlink(path);

@@ -48,7 +48,9 @@ static bool note_begin(struct analysis *analysis, struct strand *strand, const s
         strand->finish = event->time;
         strand->finish_call = activity;
     }
-    return event_integer(event, Event_Request) == NONE || attend(strand, activity, event);
+    return event->request == NONE ||
+           (attend(strand, activity, event) &&
+            (!activity->is_immediate || waits_arrive(analysis, strand, event)));
 }
 
 static bool note_event(void *context, const struct event *event)
@@ -88,6 +90,22 @@ static bool note_event(void *context, const struct event *event)
     return !analysis->failed;
 }
 
+static void prepare(void *context, const struct trace_thread *thread)
+{
+    const struct analysis *analysis = context;
+
+    if (thread->index >= analysis->strands.count)
+        return;
+
+    const struct strand *strand = &analysis->strands.items[thread->index];
+    prefetch(strand, sizeof *strand);
+    prefetch(analysis->timeline.tracks.items[thread->index].stack.items, 1);
+    prefetch(strand->spent.items, MIN(strand->spent.capacity, 16) * sizeof(struct spent));
+    if (strand->releases.count)
+        prefetch(&strand->releases.items[strand->releases.count - 1], 2 * sizeof(struct release));
+    prefetch(strand->last_total, sizeof *strand->last_total);
+}
+
 struct analysis *analysis_create(struct trace *trace, struct error *err)
 {
     struct analysis *analysis = calloc(1, sizeof *analysis);
@@ -99,8 +117,9 @@ struct analysis *analysis_create(struct trace *trace, struct error *err)
     analysis->trace = trace;
     analysis->least_release = MICROSECOND;
     analysis->timeline = (struct timeline){trace, note_interval, .context = analysis};
-    replay_init(&analysis->replay, trace,
-                (struct replay_listener){analysis, note_event, waits_end_call, waits_take_message});
+    replay_init(&analysis->replay, trace, MERGE_BY_CAUSE,
+                (struct replay_listener){analysis, note_event, waits_end_call, waits_take_message,
+                                         prepare});
     analysis->replay.leaves_open = true;
     return analysis;
 }
@@ -114,14 +133,14 @@ void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         free(strand->spent.items);
         free(strand->attended.items);
         free(strand->releases.items);
     }
     free(analysis->strands.items);
     map_free(&analysis->waits);
+    map_free(&analysis->arrivals);
     timeline_free(&analysis->timeline);
     replay_free(&analysis->replay);
     free(analysis);

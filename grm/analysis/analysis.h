@@ -67,6 +67,7 @@ struct strand {
         int64_t comm, peer, tag;
     } probed;
     ARRAY(struct attendance) attended;
+    struct wait_total *last_total;  /* to which it added; the next wait is often alike */
     ARRAY(struct release) releases; /* in order of time */
 };
 
@@ -88,6 +89,7 @@ struct analysis {
     struct timeline timeline;
     ARRAY(struct strand) strands; /* by thread index */
     struct map waits;
+    struct map arrivals; /* at the newest non-blocking collectives, by world and communicator */
     size_t release_count;
     int64_t least_release; /* shorter waits are left off the critical path, to bound the memory */
     bool has_leaders, failed;

@@ -15,8 +15,9 @@ struct share {
 };
 
 struct path {
-    struct share *shares;
-    size_t count;
+    const struct analysis *analysis;
+    struct share *shares;      /* by the analysis's thread index */
+    ARRAY(struct share *) met; /* by the second pass's */
     bool failed;
 };
 
@@ -24,10 +25,10 @@ static const struct strand *last_to_end(const struct analysis *analysis)
 {
     const struct strand *last = NULL;
 
-    EACH_STRAND(strand, analysis)
-    if (analysis_counts(analysis, strand) &&
-        (!last || strand_end(analysis, strand) > strand_end(analysis, last)))
-        last = strand;
+    EACH_STRAND (strand, analysis)
+        if (analysis_counts(analysis, strand) &&
+            (!last || strand_end(analysis, strand) > strand_end(analysis, last)))
+            last = strand;
     return last;
 }
 
@@ -35,8 +36,8 @@ static void walk_back(const struct analysis *analysis, struct path *path)
 {
     const struct strand *strand = last_to_end(analysis);
 
-    EACH_STRAND(each, analysis)
-    path->shares[each->thread->index].releases_left = each->releases.count;
+    EACH_STRAND (each, analysis)
+        path->shares[each->thread->index].releases_left = each->releases.count;
     for (int64_t time = strand ? strand_end(analysis, strand) : 0; strand && !path->failed;) {
         struct share *share = &path->shares[strand->thread->index];
 
@@ -53,13 +54,30 @@ static void walk_back(const struct analysis *analysis, struct path *path)
     }
 }
 
+/* The second pass may meet the threads in another order than one that followed a running job. */
+static struct share *share_of(struct path *path, const struct trace_thread *thread)
+{
+    if ((path->failed |= !ARRAY_RESERVE(path->met, thread->index + 1)))
+        return NULL;
+
+    struct share **share = &path->met.items[thread->index];
+    const struct trace_thread *original =
+        *share ? NULL
+               : map_find(&path->analysis->replay.merge.reader.threads,
+                          &(struct thread_numbers){thread->process->number, thread->number},
+                          sizeof(struct thread_numbers));
+    if (original && original->index < path->analysis->strands.count)
+        *share = &path->shares[original->index];
+    return *share;
+}
+
 static void note_interval(void *context, const struct trace_thread *thread,
                           const struct activity *activity, int64_t from, int64_t to)
 {
     struct path *path = context;
-    struct share *share = thread->index < path->count ? &path->shares[thread->index] : NULL;
 
-    for (; share && share->legs.count; share->legs.count--) {
+    for (struct share *share = share_of(path, thread); share && share->legs.count;
+         share->legs.count--) {
         struct leg leg = share->legs.items[share->legs.count - 1];
         int64_t overlap = MIN(to, leg.to) - MAX(from, leg.from);
 
@@ -70,36 +88,27 @@ static void note_interval(void *context, const struct trace_thread *thread,
     }
 }
 
-static bool note_event(void *timeline, const struct event *event)
+static int follow(struct path *path, struct timeline *timeline, struct merge *merge,
+                  struct error *err)
 {
-    return timeline_add(timeline, event);
-}
+    struct event event;
+    int status;
 
-/* The second pass may meet the threads in another order than one that followed a running job. */
-struct second_pass {
-    struct path *path;
-    const struct analysis *analysis;
-    ARRAY(const struct trace_thread *) originals;
-};
+    while ((status = merge_next(merge, &event, err)) > 0) {
+        const struct share *share = share_of(path, event.thread);
 
-static void note_for_original(void *context, const struct trace_thread *thread,
-                              const struct activity *activity, int64_t from, int64_t to)
-{
-    struct second_pass *pass = context;
-    int64_t key[] = {thread->process->number, thread->number};
-
-    if ((pass->path->failed |= !ARRAY_RESERVE(pass->originals, thread->index + 1)))
-        return;
-
-    const struct trace_thread **original = &pass->originals.items[thread->index];
-    if (*original || (*original = map_find(&pass->analysis->replay.merge.threads, key, sizeof key)))
-        note_interval(pass->path, *original, activity, from, to);
+        if (!share || !share->legs.count)
+            merge_skip_run(merge);
+        else if (!timeline_add(timeline, &event))
+            return error_no_memory(err);
+    }
+    timeline_visit_rest(timeline, note_interval, path);
+    return status;
 }
 
 static void add_rows(struct sheet *sheet, const struct path *path, const struct timeline *timeline)
 {
-    EACH_STRAND(strand, sheet->analysis)
-    {
+    EACH_STRAND (strand, sheet->analysis) {
         const struct share *share = &path->shares[strand->thread->index];
 
         for (size_t i = 0; i < share->times.capacity; i++)
@@ -119,30 +128,26 @@ static void add_rows(struct sheet *sheet, const struct path *path, const struct 
 void fill_critical_path(struct sheet *sheet)
 {
     const struct analysis *analysis = sheet->analysis;
-    struct path path = {calloc(analysis->strands.count + 1, sizeof *path.shares),
-                        analysis->strands.count, false};
-    struct second_pass pass = {&path, .analysis = analysis};
-    struct timeline timeline = {analysis->trace, note_for_original, .context = &pass};
-    struct replay replay;
+    struct path path = {analysis,
+                        .shares = calloc(analysis->strands.count + 1, sizeof *path.shares)};
+    struct timeline timeline = {analysis->trace, note_interval, .context = &path};
+    struct merge merge = {.reader.trace = analysis->trace, .order = MERGE_BY_THREAD};
 
     if (!path.shares) {
         sheet_lacks_memory(sheet);
         return;
     }
     walk_back(analysis, &path);
-    replay_init(&replay, analysis->trace, (struct replay_listener){&timeline, .event = note_event});
-    replay.merge.by_thread = true;
-    sheet->failed = replay_run(&replay, sheet->err) < 0;
-    timeline_visit_rest(&timeline, note_for_original, &pass);
+    sheet->failed = follow(&path, &timeline, &merge, sheet->err) < 0;
     if (path.failed)
         sheet_lacks_memory(sheet);
     add_rows(sheet, &path, &timeline);
-    for (size_t i = 0; i < path.count; i++) {
+    for (size_t i = 0; i < analysis->strands.count; i++) {
         free(path.shares[i].legs.items);
         free(path.shares[i].times.items);
     }
     free(path.shares);
-    free((void *)pass.originals.items);
-    replay_free(&replay);
+    free((void *)path.met.items);
+    merge_free(&merge);
     timeline_free(&timeline);
 }

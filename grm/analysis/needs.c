@@ -193,11 +193,6 @@ static void need_finish(struct situation *situation, struct standing *standing)
     }
 }
 
-static bool is_nonblocking(const struct activity *activity)
-{
-    return activity->name && !strncmp(activity->name->text, "MPI_I", strlen("MPI_I"));
-}
-
 void needs_find(struct situation *situation, struct standing *standing)
 {
     const struct strand *strand = standing->strand;
@@ -220,7 +215,7 @@ void needs_find(struct situation *situation, struct standing *standing)
     for (size_t i = 0; i < strand->attended.count; i++) {
         const struct attendance *own = &strand->attended.items[i];
 
-        if (is_nonblocking(own->activity)
+        if (own->activity->is_immediate
                 ? class == CALL_WAIT
                 : own->time == standing->since && own->activity == standing->activity)
             need_members(situation, standing, own);

@@ -41,8 +41,7 @@ static void fill_profile(struct sheet *sheet)
         return;
     }
     timeline_visit_rest(&analysis->timeline, note_rest, rests);
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         struct rest rest = rests[strand->thread->index];
 
         for (size_t i = 0; i < analysis->timeline.activities.count; i++) {
@@ -107,8 +106,7 @@ static void fill_efficiency(struct sheet *sheet)
     const struct analysis *analysis = sheet->analysis;
     struct map worlds = {0};
 
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         int64_t number = strand->thread->process->world, useful = strand_useful(analysis, strand);
         struct world *world = analysis_counts(analysis, strand)
                                   ? map_obtain(&worlds, &number, sizeof number, sizeof *world)

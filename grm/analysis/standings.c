@@ -22,8 +22,7 @@ static bool is_in_call(const struct analysis *analysis, const struct strand *str
 /* A process is shown by the thread that is in a call, or else by its first. */
 static void choose_strands(const struct analysis *analysis, standing_list *standings)
 {
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         struct standing *standing = &standings->items[strand->thread->process->index];
         const struct track *track = &analysis->timeline.tracks.items[strand->thread->index];
         const struct block *block = blocks_innermost(&analysis->replay.blocks, strand->thread);

@@ -163,7 +163,8 @@ int statistics_write(struct trace *trace, struct stretch_of_time stretch,
     struct replay replay;
     int status = 1;
 
-    replay_init(&replay, trace, (struct replay_listener){&self, note_event, NULL, note_message});
+    replay_init(&replay, trace, MERGE_BY_CAUSE,
+                (struct replay_listener){&self, note_event, NULL, .message = note_message});
     while (status > 0)
         status = atomic_load_explicit(cancelled, memory_order_relaxed) ? error_set(err, "cancelled")
                                                                        : replay_step(&replay, err);

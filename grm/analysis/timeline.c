@@ -16,9 +16,10 @@ static struct activity *obtain(struct timeline *timeline, const struct name *nam
         *activity = (struct activity){(uint32_t)known,
                                       name,
                                       site,
-                                      call_class_of(text),
+                                      text ? name->class : CALL_OWN,
                                       is_gap,
                                       call_starts_unseen_work(text),
+                                      text && !strncmp(text, "MPI_I", strlen("MPI_I")),
                                       NULL};
         timeline->activities.items[timeline->activities.count++] = activity;
     }

@@ -1,8 +1,8 @@
 /* Cuts each thread's time into intervals, and says what it did in each. */
 #pragma once
 
-#include "grm/analysis/calls.h"
 #include "grm/merge/merge.h"
+#include "grm/tables/calls.h"
 
 /* A block at one site; or the time outside all blocks that leads up to it. */
 struct activity {
@@ -10,6 +10,7 @@ struct activity {
     const struct name *name, *site;
     enum call_class class;
     bool is_gap, starts_unseen_work;
+    bool is_immediate;    /* as MPI_Ibcast is: it only starts its work */
     struct activity *gap; /* that leads up to it, once there has been one */
 };
 

@@ -5,19 +5,23 @@ enum { LEAST_RENDEZVOUS_BYTES = 1024, MAX_RELEASES = 4 << 20 };
 
 const char *const wait_kind_names[WAIT_KIND_COUNT] = {"late sender", "late receiver", "collective"};
 
-static bool add_wait(struct map *totals, struct wait_total part)
+/* Returns the total, or NULL. `likely` may be NULL too. */
+static struct wait_total *add_wait(struct map *totals, struct wait_total *likely,
+                                   struct wait_total part)
 {
-    struct wait_total *total = map_obtain(totals, &part.key, sizeof part.key, sizeof *total);
+    struct wait_total *total = likely && !memcmp(&likely->key, &part.key, sizeof part.key)
+                                   ? likely
+                                   : map_obtain(totals, &part.key, sizeof part.key, sizeof *total);
 
     if (!total)
-        return false;
+        return NULL;
 
     int64_t count = total->count + part.count, time = total->time + part.time;
     if (part.longest > total->longest)
         *total = part;
     total->count = count;
     total->time = time;
-    return true;
+    return total;
 }
 
 static struct wait_total one_wait(const struct strand *strand, const struct call *call,
@@ -35,8 +39,7 @@ static void thin_releases(struct analysis *analysis)
 {
     analysis->least_release *= 2;
     analysis->release_count = 0;
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         size_t kept = 0;
 
         for (size_t i = 0; i < strand->releases.count; i++)
@@ -66,7 +69,9 @@ static void charge(struct analysis *analysis, struct strand *strand, const struc
 {
     strand->waited += wait;
     spent_on(analysis, strand, call->activity)->waited += wait;
-    analysis->failed |= !add_wait(&analysis->waits, one_wait(strand, call, wait));
+    strand->last_total =
+        add_wait(&analysis->waits, strand->last_total, one_wait(strand, call, wait));
+    analysis->failed |= !strand->last_total;
     if (wait >= analysis->least_release)
         add_release(analysis, strand,
                     (struct release){call->waited_until, call->waited_for, (float)wait});
@@ -99,6 +104,46 @@ static void prolong(struct analysis *analysis, struct strand *strand, struct cal
         charge(analysis, strand, call, more);
 }
 
+/* The last so far to start a non-blocking collective. */
+struct arrival {
+    int64_t number, time;
+    const struct trace_thread *thread;
+    uint64_t note;
+};
+
+typedef struct arrival arrivals[16]; /* by the collective's number */
+
+bool waits_arrive(struct analysis *analysis, const struct strand *strand, const struct event *event)
+{
+    int64_t key[] = {event->thread->process->world, event->shape->comm};
+    arrivals *newest = map_obtain(&analysis->arrivals, key, sizeof key, sizeof *newest);
+
+    if (newest)
+        (*newest)[(uint64_t)event->request % COUNT_OF(*newest)] = (struct arrival){
+            event->request, event->time, event->thread, strand->settled.leader.note};
+    return newest;
+}
+
+/* The trace does not say which requests a wait is for. One that was still going on when another
+ * process started the same collective is taken to have waited for that. */
+static void wait_for_arrivals(struct analysis *analysis, struct strand *strand, int64_t end)
+{
+    for (size_t i = 0; i < strand->attended.count; i++) {
+        const struct attendance *own = &strand->attended.items[i];
+        int64_t key[] = {strand->thread->process->world, own->comm};
+        arrivals *newest =
+            own->activity->is_immediate ? map_find(&analysis->arrivals, key, sizeof key) : NULL;
+
+        for (size_t k = 0; newest && k < COUNT_OF(*newest); k++) {
+            struct arrival arrival = (*newest)[k];
+
+            if (arrival.thread && arrival.number <= own->number && arrival.time < end)
+                prolong(analysis, strand, &strand->call, WAIT_COLLECTIVE, arrival.time,
+                        arrival.thread, arrival.note);
+        }
+    }
+}
+
 bool waits_end_call(void *context, const struct block *block)
 {
     struct analysis *analysis = context;
@@ -111,6 +156,8 @@ bool waits_end_call(void *context, const struct block *block)
     if (block->collective.number != NONE)
         prolong(analysis, strand, call, WAIT_COLLECTIVE, block->start + block->collective.wait,
                 block->collective.last, block->collective.last_note);
+    if (call->activity->class == CALL_WAIT && analysis->arrivals.count)
+        wait_for_arrivals(analysis, strand, block->end);
     call->end = block->end;
 
     int64_t wait = call->waited_until - call->start,
@@ -121,7 +168,8 @@ bool waits_end_call(void *context, const struct block *block)
         if (call->kind != WAIT_COLLECTIVE)
             vote_for(&strand->fresh, call->cause, wait);
     }
-    if (block->collective.number != NONE)
+    if (block->collective.number != NONE ? !call->activity->is_immediate
+                                         : wait && call->kind == WAIT_COLLECTIVE)
         strand->settled.total = 0;
     if ((call->activity->class == CALL_POLL || call->activity->class == CALL_PROBE) &&
         !strand->has_received) {
@@ -132,7 +180,7 @@ bool waits_end_call(void *context, const struct block *block)
         strand->polls.activity = NULL;
         vote_for(&strand->fresh, own_cause(strand, call->activity), own);
     }
-    if (own >= MICROSECOND)
+    if (own >= MICROSECOND && call_may_wait(call->activity->class))
         strand->recent[strand->recent_count++ % RECENT_CALLS] = *call;
     return !analysis->failed;
 }
@@ -212,8 +260,7 @@ const struct strand *waits_last_to_finish(const struct analysis *analysis,
 {
     const struct strand *last = strand;
 
-    EACH_STRAND(other, analysis)
-    {
+    EACH_STRAND (other, analysis) {
         if (!other->leads || other->thread->process->world != strand->thread->process->world)
             continue;
         if (other->finish == NONE)
@@ -228,20 +275,20 @@ bool waits_total(const struct analysis *analysis, struct map *totals)
     const struct strand *last = NULL;
 
     MAP_EACH (struct wait_total, total, &analysis->waits)
-        if (!add_wait(totals, *total))
+        if (!add_wait(totals, NULL, *total))
             return false;
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         if (!strand->leads || strand->finish == NONE)
             continue;
         if (!last || last->thread->process->world != strand->thread->process->world)
             last = waits_last_to_finish(analysis, strand);
         if (last && last->finish > strand->finish &&
-            !add_wait(totals, one_wait(strand,
-                                       &(struct call){
-                                           strand->finish_call, .waited_until = last->finish,
-                                           .kind = WAIT_COLLECTIVE, .cause = last->settled.leader},
-                                       last->finish - strand->finish)))
+            !add_wait(
+                totals, NULL,
+                one_wait(strand,
+                         &(struct call){strand->finish_call, .waited_until = last->finish,
+                                        .kind = WAIT_COLLECTIVE, .cause = last->settled.leader},
+                         last->finish - strand->finish)))
             return false;
     }
     return true;

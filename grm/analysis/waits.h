@@ -32,6 +32,9 @@ static inline struct spent *spent_on(struct analysis *analysis, struct strand *s
 }
 
 void waits_begin_call(struct strand *strand, const struct activity *activity, int64_t time);
+/* At a non-blocking collective. False if memory ran out. */
+bool waits_arrive(struct analysis *analysis, const struct strand *strand,
+                  const struct event *event);
 /* These two are for a replay's listener. */
 bool waits_end_call(void *analysis, const struct block *block);
 bool waits_take_message(void *analysis, const struct message *message);

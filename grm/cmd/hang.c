@@ -73,8 +73,7 @@ const struct command hang_command = {
     "hang",
     "[--format grid|csv|json] FILE",
     "Say who waits for whom, in which call and since when, in a running or a killed job.\n\n"
-    "It exits with 1 for a deadlock, 0 for none, and 2 on an error. With a format, it prints a "
-    "row\n"
+    "It exits with 1 for a deadlock, 0 for none, and 2 on an error. With a format, it prints a row\n"
     "for each process.\n",
     "f",
     1,

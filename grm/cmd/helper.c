@@ -5,36 +5,29 @@
 #include "common/base/log.h"
 #include "common/base/random.h"
 #include "common/base/socket.h"
+#include "common/base/spawn.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
 enum { LISTENER_FD = 3 };
 
-static int spawn_detached(struct helper *helper, char **argv, int listener, int lifeline)
+static int spawn(struct helper *helper, char **argv, int listener, int lifeline)
 {
     posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t blocked;
 
-    /* A scheduler's signals are meant for the job, whose last events are still to come. */
-    sigfillset(&blocked);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &blocked);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, lifeline, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, listener, LISTENER_FD);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&actions, LISTENER_FD + 1);
 
-    int cause = posix_spawn(&helper->pid, argv[0], &actions, &attributes, argv, environ);
+    /* A scheduler's signals are meant for the job, whose last events are still to come. */
+    int cause = spawn_detached(&helper->pid, argv, &actions, true);
     posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
     return cause;
 }
 
@@ -48,7 +41,7 @@ static int start(struct helper *helper, char **argv, int listener, struct error 
         status = error_system(err, "cannot make a pipe");
     if (status == 0) {
         argv[0] = path;
-        if ((errno = spawn_detached(helper, argv, listener, ends[0])))
+        if ((errno = spawn(helper, argv, listener, ends[0])))
             status = error_system(err, "cannot start %s", path);
         argv[0] = NULL;
         helper->lifeline = ends[1];

@@ -1,126 +1,25 @@
-/* The report is a few queries on the analysis's tables, in one of three forms. */
+/* The report, as text, JSON or a page. */
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/format/html.h"
 #include "grm/cmd/command.h"
-
-#define SECONDS(ns) "printf('%.3f', (" ns ") / 1e9)"
-#define PERCENT(share) "printf('%.0f%%', 100.0 * " share ")"
-#define SOME(ranks) \
-    "iif(count(DISTINCT " ranks ") = 1, min(" ranks "), count(DISTINCT " ranks ") || ' ranks')"
-
-static const struct section {
-    const char *key, *title; /* for JSON, which has the whole table; and for people */
-    const char *table, *summary;
-} sections[] = {
-    {"efficiency", "Efficiency, as the POP metrics define it", "SELECT * FROM Efficiency",
-     "SELECT Workers, " SECONDS("ElapsedNs") " AS Seconds, " PERCENT(
-         "LoadBalance") " AS \"Load balance\", " PERCENT("Communication") " AS "
-                                                                          "Communication,"
-                                                                          " " PERCENT("Paralle"
-                                                                                      "l") " AS"
-                                                                                           " Pa"
-                                                                                           "ral"
-                                                                                           "lel"
-                                                                                           " FR"
-                                                                                           "OM "
-                                                                                           "Eff"
-                                                                                           "ici"
-                                                                                           "enc"
-                                                                                           "y"},
-    {"waits", "Waits, and what caused them", "SELECT * FROM Wait ORDER BY WaitNs DESC",
-     "SELECT " SECONDS("sum(WaitNs)") " AS Seconds, Kind, Name || coalesce(' ' || Site, '') AS "
-                                      "\"In\", " SOME(
-                                          "CauseRank") " AS Rank, CauseName || coalesce(' ' || "
-                                                       "CauseSite, '') AS \"Was in\" FROM Wait "
-                                                       "GROUP BY 2, 3, 5 "
-                                                       "HAVING sum(WaitNs) >= 5e5 ORDER BY "
-                                                       "sum(WaitNs) DESC LIMIT 8"},
-    {"critical_path", "The critical path", "SELECT * FROM CriticalPath ORDER BY PathNs DESC",
-     "SELECT " SECONDS("sum(PathNs)") " AS Seconds, " PERCENT(
-         "sum(PathNs) / (SELECT sum(PathNs) FROM CriticalPath)") " AS Share, " SOME("Rank") " A"
-                                                                                            "S "
-                                                                                            "Ra"
-                                                                                            "nk"
-                                                                                            ", "
-                                                                                            "Na"
-                                                                                            "me"
-                                                                                            ", "
-                                                                                            "co"
-                                                                                            "al"
-                                                                                            "es"
-                                                                                            "ce"
-                                                                                            "(S"
-                                                                                            "it"
-                                                                                            "e,"
-                                                                                            " '"
-                                                                                            "')"
-                                                                                            " A"
-                                                                                            "S "
-                                                                                            "Si"
-                                                                                            "te"
-                                                                                            " F"
-                                                                                            "RO"
-                                                                                            "M "
-                                                                                            "Cr"
-                                                                                            "it"
-                                                                                            "ic"
-                                                                                            "al"
-                                                                                            "Pa"
-                                                                                            "th"
-                                                                                            " G"
-                                                                                            "RO"
-                                                                                            "UP"
-                                                                                            " B"
-                                                                                            "Y "
-                                                                                            "4,"
-                                                                                            " 5"
-                                                                                            " H"
-                                                                                            "AV"
-                                                                                            "IN"
-                                                                                            "G "
-                                                                                            "su"
-                                                                                            "m("
-                                                                                            "Pa"
-                                                                                            "th"
-                                                                                            "Ns"
-                                                                                            ") "
-                                                                                            ">="
-                                                                                            " 5"
-                                                                                            "e5"
-                                                                                            " "
-                                                                                            "OR"
-                                                                                            "DE"
-                                                                                            "R "
-                                                                                            "BY"
-                                                                                            " s"
-                                                                                            "um"
-                                                                                            "(P"
-                                                                                            "at"
-                                                                                            "hN"
-                                                                                            "s)"
-                                                                                            " D"
-                                                                                            "ES"
-                                                                                            "C "
-                                                                                            "LI"
-                                                                                            "MI"
-                                                                                            "T "
-                                                                                            "8"},
-    {"profile", "Where the time went, in all threads together",
-     "SELECT Name, Site, sum(Calls) AS Calls, sum(SelfNs) AS SelfNs, sum(WaitNs) AS WaitNs "
-     "FROM Profile GROUP BY 1, 2 ORDER BY 4 DESC",
-     "SELECT " SECONDS("sum(SelfNs)") " AS Seconds, " SECONDS(
-         "sum(WaitNs)") " AS Waiting, coalesce(CAST(sum(Calls) AS TEXT), '') AS Calls, "
-                        "Name, coalesce(Site, '') AS Site FROM Profile GROUP BY 4, 5 ORDER BY "
-                        "sum(SelfNs) DESC LIMIT 8"},
-    {"dropped", "Not recorded", "SELECT * FROM Dropped",
-     "SELECT coalesce(Name, 'all later events') AS What, Reason FROM Dropped UNION ALL SELECT "
-     "sum(Lost) || ' events', 'lost' "
-     "FROM Process HAVING sum(Lost) > 0 LIMIT 8"},
-};
+#include "grm/cmd/report_sections.h"
 
 static const char no_finding[] =
     "No finding: nothing that waits or communicates costs much of the time.";
+
+static const char page_head[] =
+    "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>GRM report</title>\n"
+    "<meta http-equiv=\"Content-Security-Policy\"\n"
+    "      content=\"default-src 'none'; style-src 'unsafe-inline'\">\n<style>\n"
+    "body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430;\n"
+    "       font: 15px/1.4 system-ui, sans-serif }\n"
+    "h2 { margin-top: 2rem; font-size: 1.1rem }\n"
+    "table { border-collapse: collapse }\n"
+    "th, td { padding: .2rem .7rem; border-bottom: 1px solid #d9dee5; text-align: left }\n"
+    "th, .finding { background: #f5f7fa }\n"
+    ".finding { padding: .5rem .8rem; border-left: 4px solid #d55e00 }\n"
+    "</style>\n<h1>";
 
 /* Appends the result in that format. */
 static int append_result(struct trace_catalog *catalog, const char *sql,
@@ -158,8 +57,8 @@ static int write_json(struct trace_catalog *catalog, struct buffer *out, struct 
 {
     int status = append_list(catalog, "findings", "SELECT * FROM Finding", out, err);
 
-    for (size_t i = 0; status == 0 && i < COUNT_OF(sections); i++)
-        status = append_list(catalog, sections[i].key, sections[i].table, out, err);
+    for (const struct section *section = report_sections; status == 0 && section->key; section++)
+        status = append_list(catalog, section->key, section->table, out, err);
     if (status == 0)
         status = append_list(catalog, "standings", "SELECT * FROM Standing", out, err);
     buffer_append_text(out, "}\n");
@@ -206,8 +105,8 @@ static int write_for_people(struct trace_catalog *catalog, const struct style *s
     if (out->size == start)
         buffer_printf(out, style->paragraph,
                       catalog->trace->event_count ? no_finding : "The trace has no events.");
-    for (size_t i = 0; status == 0 && i < COUNT_OF(sections); i++)
-        status = append_section(catalog, style, &sections[i], out, err);
+    for (const struct section *section = report_sections; status == 0 && section->key; section++)
+        status = append_section(catalog, style, section, out, err);
     if (status == 0 && !all_exited(catalog->trace) &&
         (status = MIN(hang_describe(catalog, &standings, err), 0)) == 0) {
         buffer_printf(out, style->heading,
@@ -255,18 +154,7 @@ static int write_html(struct trace *trace, const char *path, struct error *err)
 
     if (!file)
         return -1;
-    buffer_append_text(
-        &out,
-        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>GRM report</title>\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-        "'unsafe-inline'\">\n"
-        "<style>body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430; font: "
-        "15px/1.4 system-ui, sans-serif }\n"
-        "table { border-collapse: collapse } th, td { padding: .2rem .7rem; border-bottom: 1px "
-        "solid #d9dee5; text-align: left }\n"
-        "th { background: #f5f7fa } h2 { margin-top: 2rem; font-size: 1.1rem }\n"
-        ".finding { padding: .5rem .8rem; border-left: 4px solid #d55e00; background: #f5f7fa "
-        "}</style>\n<h1>");
+    buffer_append_text(&out, page_head);
     text_append_markup(&out, job && job->values[Job_Command].type ? job->values[Job_Command].text
                                                                   : "GRM report");
     buffer_append_text(&out, "</h1>\n");

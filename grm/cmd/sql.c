@@ -117,10 +117,8 @@ const struct command sql_command = {
     "sql",
     "[--format grid|csv|json] [--follow] FILE SQL",
     "Query a trace with any SELECT that SQLite knows.\n\n"
-    "  --follow   print each row as it comes, until the job ends; no aggregates, joins or "
-    "sorting\n\n"
-    "The tables are Block, Message, Collective, Event, Process, State, CommMember, Source, "
-    "Dropped,\n"
+    "  --follow   print each row as it comes, until the job ends; no aggregates, joins or sorting\n\n"
+    "The tables are Block, Message, Collective, Event, Process, State, CommMember, Source, Dropped,\n"
     "Job and Clock; those that the program made with GRM_ROW; and those of grm report: Finding,\n"
     "Efficiency, Wait, CriticalPath, Profile and Standing.\n"
     "To see a table's columns:  grm sql FILE 'SELECT * FROM Block LIMIT 1'\n",

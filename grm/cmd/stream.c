@@ -57,7 +57,7 @@ static int print_available(struct merge *merge, struct buffer *lines, struct err
 
 static int print_events(struct trace *trace, struct error *err)
 {
-    struct merge merge = {.trace = trace};
+    struct merge merge = {.reader.trace = trace};
     struct buffer lines = {0};
     int status = 0;
 

@@ -30,8 +30,7 @@ static int count(struct top *top, const struct analysis *analysis, struct error 
     if (!ARRAY_RESERVE(top->now, processes) || !ARRAY_RESERVE(top->before, processes))
         return error_no_memory(err);
     memset(top->now.items, 0, processes * sizeof *top->now.items);
-    EACH_STRAND(strand, analysis)
-    {
+    EACH_STRAND (strand, analysis) {
         struct counts *counts = &top->now.items[strand->thread->process->index];
 
         counts->messages += strand->sent + strand->received;

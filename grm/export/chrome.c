@@ -109,7 +109,7 @@ static bool put_message(void *context, const struct message *message)
 
 static void put_names(struct writer *self, const struct replay *replay)
 {
-    MAP_EACH (struct trace_thread, thread, &replay->merge.threads) {
+    MAP_EACH (struct trace_thread, thread, &replay->merge.reader.threads) {
         begin(self, "\"M\",\"name\":\"process_name\"", thread, self->origin);
         buffer_printf(&self->text, ",\"args\":{\"name\":\"%s\"}}",
                       say_process(thread->process).text);
@@ -131,7 +131,8 @@ int export_chrome(struct trace *trace, const char *path, struct error *err)
              "\"args\":{\"name\":",
              trace->job);
     end(&self, "}}");
-    replay_init(&replay, trace, (struct replay_listener){&self, put_event, put_block, put_message});
+    replay_init(&replay, trace, MERGE_BY_TIME,
+                (struct replay_listener){&self, put_event, put_block, .message = put_message});
 
     int status = export_replay(&replay, err);
     put_names(&self, &replay);

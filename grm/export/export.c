@@ -11,7 +11,7 @@ void export_progress(const char *what, double done)
 
 int export_replay(struct replay *replay, struct error *err)
 {
-    struct trace *trace = replay->merge.trace;
+    struct trace *trace = replay->merge.reader.trace;
     int status = 1;
 
     trace->finished = true; /* as far as this reading of it goes */

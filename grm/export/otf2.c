@@ -59,9 +59,8 @@ static void find_operation(struct otf2_thing *region)
                                         "Exscan",
                                         "Reduce_scatter_block"};
 
-    for (size_t i = 0; region->name && call_class_of(region->name->text) == CALL_COLLECTIVE &&
-                       i < COUNT_OF(names);
-         i++) {
+    for (size_t i = 0;
+         region->name && region->name->class == CALL_COLLECTIVE && i < COUNT_OF(names); i++) {
         const char *own = region->name->text + strlen("MPI_");
         size_t size = strlen(names[i]);
 
@@ -223,7 +222,8 @@ static int write_archive(struct otf2_export *self, struct error *err)
     OTF2_Archive_SetSerialCollectiveCallbacks(self->archive);
     OTF2_Archive_SetCreator(self->archive, "grm " PACKAGE_VERSION);
     OTF2_Archive_OpenEvtFiles(self->archive);
-    replay_init(&replay, self->trace, (struct replay_listener){self, put_event, put_end, NULL});
+    replay_init(&replay, self->trace, MERGE_BY_TIME,
+                (struct replay_listener){self, put_event, put_end, .message = NULL});
 
     int status = export_replay(&replay, err);
     if (status == 0 && !otf2_write_definitions(self))

@@ -2,9 +2,9 @@
  * processes, which OTF2 allows for groups that are marked as having global members. */
 #pragma once
 
-#include "grm/analysis/calls.h"
 #include "grm/export/export.h"
 #include "grm/merge/members.h"
+#include "grm/tables/calls.h"
 
 #include <otf2/otf2.h>
 

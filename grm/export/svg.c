@@ -1,9 +1,9 @@
 /* The whole run as one picture, drawn from PROVE's index. */
 #include "common/base/text.h"
-#include "grm/analysis/calls.h"
 #include "grm/analysis/words.h"
 #include "grm/export/export.h"
 #include "grm/prove/scene.h"
+#include "grm/tables/calls.h"
 
 enum {
     LEFT = 90,

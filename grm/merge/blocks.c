@@ -125,10 +125,3 @@ void blocks_free(struct blocks *blocks)
     free(blocks->stacks.items);
     map_free(&blocks->gatherings);
 }
-
-const struct block *blocks_innermost(const struct blocks *blocks, const struct trace_thread *thread)
-{
-    const block_stack *stack = &blocks->stacks.items[thread->index];
-
-    return stack->count ? &stack->items[stack->count - 1] : NULL;
-}

@@ -40,5 +40,16 @@ bool blocks_finish_one(struct blocks *blocks, bool *ended);
 void blocks_free(struct blocks *blocks);
 
 /* NULL outside any block. */
-const struct block *blocks_innermost(const struct blocks *blocks,
-                                     const struct trace_thread *thread);
+static inline const struct block *blocks_innermost(const struct blocks *blocks,
+                                                   const struct trace_thread *thread)
+{
+    const block_stack *stack = &blocks->stacks.items[thread->index];
+
+    return stack->count ? &stack->items[stack->count - 1] : NULL;
+}
+
+PREFETCHES void blocks_prepare(const struct blocks *blocks, const struct trace_thread *thread)
+{
+    if (thread->index < blocks->stacks.count && blocks_innermost(blocks, thread))
+        prefetch(blocks_innermost(blocks, thread), sizeof(struct block));
+}

@@ -151,7 +151,7 @@ struct cursor *derived_open(struct trace *trace, enum grm_table table, struct er
     self->cursor.clean_up = clean_up;
     self->trace = trace;
     listeners[table].context = self;
-    replay_init(&self->replay, trace, listeners[table]);
+    replay_init(&self->replay, trace, MERGE_BY_TIME, listeners[table]);
     if (builder_add_table(&self->builder, grm_table(table), false, err) == 0)
         return &self->cursor;
     cursor_close(&self->cursor);

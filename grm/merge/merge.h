@@ -1,115 +1,71 @@
-/* Merges the events of all threads into one stream, in order of time. Only the frames that overlap
- * the present moment are in memory. */
+/* Merges the events of all threads into one stream. Only the frames that overlap the present moment
+ * are in memory. */
 #pragma once
 
 #include "common/base/heap.h"
-#include "grm/merge/trace.h"
+#include "common/base/prefetch.h"
+#include "grm/merge/event_reader.h"
 
-struct trace_thread {
-    size_t index; /* counted from 0 in order of appearance */
-    struct trace_process *process;
-    int64_t number;
+/* Each thread's own order always holds. The less else is asked for, the faster the merge. */
+enum merge_order {
+    MERGE_BY_TIME,
+    /* A thread runs ahead of the others until an event reaches to them. That one comes after all
+     * that are earlier, so blocks, messages and waits come out as they do by time. */
+    MERGE_BY_CAUSE,
+    MERGE_BY_THREAD,
 };
 
-/* A frame's columns are turned into these, so that following a thread reads one cache line for an
- * event, not one for each column. */
-struct event_row {
-    int64_t time, comm, bytes, request; /* NONE for NULL */
-    const struct name *name, *site;
-    int32_t peer, tag;
-    uint8_t kind;
-    bool has_peer, has_tag, has_rest;
-};
-
-/* What few events have. */
-struct event_rest {
-    double value; /* NaN for NULL */
-    int64_t outside;
-};
-
-/* Valid until the next event is asked for. */
-struct event {
-    int64_t time;
-    enum event_kind kind;
-    const struct trace_thread *thread;
-    const struct name *name, *site;
-    bool late;    /* it came after later events had been given out */
-    int64_t rank; /* its own, which may be NONE */
-    const struct event_row *row;
-    const struct event_rest *rest;
-};
-
-static inline int64_t event_rank(const struct event *event)
-{
-    return event->rank == NONE ? event->thread->process->rank : event->rank;
-}
-
-/* Takes one of Event's integer columns. NONE for NULL. */
-static inline int64_t event_integer(const struct event *event, size_t column)
-{
-    const struct event_row *row = event->row;
-
-    switch (column) {
-    case Event_Process:
-        return event->thread->process->number;
-    case Event_Rank:
-        return event_rank(event);
-    case Event_Thread:
-        return event->thread->number;
-    case Event_TimeNs:
-        return row->time;
-    case Event_Peer:
-        return row->has_peer ? row->peer : NONE;
-    case Event_Tag:
-        return row->has_tag ? row->tag : NONE;
-    case Event_Comm:
-        return row->comm;
-    case Event_Bytes:
-        return row->bytes;
-    case Event_Request:
-        return row->request;
-    default:
-        return row->has_rest ? event->rest->outside : NONE;
-    }
-}
-
-/* Takes any column but Job. */
-static inline struct value event_value(const struct event *event, size_t column)
-{
-    if (column == Event_Value)
-        return event->row->has_rest ? value_real(event->rest->value) : value_null();
-    if (column == Event_Name || column == Event_Site)
-        return value_of_name(column == Event_Name ? event->name : event->site);
-    return column == Event_Kind ? value_text(event_kind_names[event->kind])
-                                : value_unless_none(event_integer(event, column));
-}
-
-/* The Value of a row that counts something. */
-static inline int64_t event_count(const struct event *event, int64_t otherwise)
-{
-    struct value value = event_value(event, Event_Value);
-
-    return value.type && value.real >= 0 && value.real < 0x1p62 ? (int64_t)value.real : otherwise;
-}
-
-typedef ARRAY(const struct name *) name_list;
-
-/* Start with it zeroed but for `trace`, which it borrows. */
+/* Start with it zeroed but for `reader.trace` and `order`. It must not move once it is in use. */
 struct merge {
-    struct trace *trace;
-    struct map threads;
+    struct event_reader reader;
+    enum merge_order order;
     size_t frames_seen;
-    heap frames; /* not yet read, by their first time */
-    heap runs;   /* of one thread's events, by their next time */
-    ARRAY(struct loaded_frame *) loaded;
-    struct batch batch; /* these four are of the frame that is being loaded */
-    name_list names, sites;
-    ARRAY(enum event_kind) kinds;
-    bool started;
-    bool by_thread; /* set it if only each thread's own order matters, which is faster */
-    int64_t time;
+    heap frames;    /* not yet ordered, by their first time */
+    heap runs;      /* by their next time; the first one's key lags while it has its turn */
+    int64_t unread; /* the first time in the frames that are not yet taken */
+    int64_t time;   /* the latest that was given out */
+    struct {
+        struct event_run *run;
+        int64_t rival;   /* the next time of any other */
+        int64_t horizon; /* from where events may be missing */
+        int free_reach;  /* an event of less may pass the rival */
+    } turn;
 };
+
+/* Whether there are so many threads that each has left the cache by its next turn. */
+static inline bool merge_is_wide(const struct merge *merge)
+{
+    return merge->runs.count > 100;
+}
+
+/* Starts a turn with at least one event. Returns as merge_next() does. */
+int merge_turn(struct merge *merge, struct error *err);
 
 /* Returns 1 with an event, 0 if there is none before the trace's watermark, or -1. */
-int merge_next(struct merge *merge, struct event *event, struct error *err);
+static inline int merge_next(struct merge *merge, struct event *event, struct error *err)
+{
+    const struct event_run *run = merge->turn.run;
+
+    if (!run || run->row == run->end ||
+        (run->row->time >= merge->turn.rival &&
+         (run->row->time >= merge->turn.horizon || merge->order == MERGE_BY_TIME ||
+          (int)run->row->shape->reach >= merge->turn.free_reach))) {
+        int status = merge_turn(merge, err);
+
+        if (status <= 0)
+            return status;
+    }
+    __builtin_prefetch(merge->turn.run->row + (merge_is_wide(merge) ? 3 : 16));
+    *event = event_at(merge->turn.run, merge->turn.run->row++);
+    event->late = merge->order == MERGE_BY_TIME && event->time < merge->time;
+    merge->time = MAX(merge->time, event->time);
+    return 1;
+}
+
+/* Leaves out some of the next events of the thread that gave the last one. */
+static inline void merge_skip_run(struct merge *merge)
+{
+    merge->turn.run->row = merge->turn.run->end;
+}
+
 void merge_free(struct merge *merge);

@@ -1,21 +1,11 @@
 #include "grm/merge/messages.h"
 
-#include "common/base/list.h"
+#include "grm/merge/posts.h"
 #include "grm/trace/arena.h"
 
 /* Idle lines are kept for their next message, up to this many in all. */
 enum { LINES_KEPT = 1 << 14 };
-enum { MAX_OVERTAKEN = 1024 };
-
-/* A post that is pending. Its peer and tag are NONE for wildcards. */
-struct post {
-    struct list link;
-    uint64_t order;
-    int64_t comm, peer, tag, time;
-    const struct trace_thread *thread;
-    uint64_t note;
-    bool is_mapped; /* else it is a thread's own, for its blocking receives */
-};
+enum { MAX_OVERTAKEN = 1024, KNOWN_LINES = 8 };
 
 /* A send or a receive that waits in a line. */
 struct waiter {
@@ -30,46 +20,73 @@ struct line {
     struct list sends, receives; /* one of them is empty */
     struct list held; /* receives whose place is not known yet, in the order of posting */
     size_t send_count, held_count;
-    struct receiver *receiver; /* of those held */
-    struct list blocked;       /* its link in the receiver's list, while any are held */
+    struct party *receiver; /* of those held */
+    struct list blocked;    /* its link in the receiver's list, while any are held */
     bool uncertain;
     int64_t threads[2]; /* of the last send and the last receive, plus 1 */
     bool shared;        /* by several threads at one end */
 };
 
-struct receiver {
-    struct list pending; /* posts, in order */
-    struct list blocked; /* lines */
+/* What a process has under way. */
+struct party {
+    struct line *known[KNOWN_LINES]; /* some that it has used, which spares it the map */
+    size_t lines_retired;            /* when those were known to be there */
     bool lost_events;
+    struct list blocked; /* the lines on which it has receives held */
+    struct posts posts;
 };
 
 #define FIRST_WAITER(head) LIST_MEMBER((head)->next, struct waiter, link)
 
-static struct receiver *receiver_of(struct messages *messages, const struct trace_process *process)
+static struct party *party_of(struct messages *messages, const struct trace_process *process)
 {
-    if (!ARRAY_RESERVE(messages->receivers, process->index + 1))
+    if (!ARRAY_RESERVE(messages->parties, process->index + 1))
         return NULL;
 
-    struct receiver **receiver = &messages->receivers.items[process->index];
-    if (!*receiver && (*receiver = calloc(1, sizeof **receiver))) {
-        list_init(&(*receiver)->pending);
-        list_init(&(*receiver)->blocked);
+    struct party **party = &messages->parties.items[process->index];
+    if (!*party && (*party = calloc(1, sizeof **party))) {
+        posts_init(&(*party)->posts);
+        list_init(&(*party)->blocked);
     }
-    return *receiver;
+    return *party;
 }
 
-static struct line *obtain_line(struct messages *messages, struct channel channel)
+static struct line *look_up_line(struct messages *messages, const struct channel *channel)
 {
-    struct line *line = map_obtain(&messages->lines, &channel, sizeof channel, sizeof *line);
+    struct line *line = map_obtain(&messages->lines, channel, sizeof *channel, sizeof *line);
 
     if (line && !line->sends.next) {
-        line->channel = channel;
+        line->channel = *channel;
         list_init(&line->sends);
         list_init(&line->receives);
         list_init(&line->held);
         list_init(&line->blocked);
     }
     return line;
+}
+
+/* NULL after a loss, or if memory ran out. */
+static inline struct line *line_of(struct messages *messages, struct party *party,
+                                   struct channel channel)
+{
+    struct line **known = &party->known[(2 * (uint64_t)channel.sender + (uint64_t)channel.receiver +
+                                         3 * (uint64_t)channel.tag) %
+                                        KNOWN_LINES];
+
+    if (party->lost_events)
+        return NULL;
+    if (party->lines_retired != messages->lines_retired)
+        memset((void *)party->known, 0, sizeof party->known);
+    party->lines_retired = messages->lines_retired;
+    if (!*known || !channels_equal(&(*known)->channel, &channel))
+        messages->failed |= !(*known = look_up_line(messages, &channel));
+    return *known;
+}
+
+static void retire(struct messages *messages, struct line *line)
+{
+    map_remove(&messages->lines, line);
+    messages->lines_retired++;
 }
 
 static bool is_idle(const struct line *line)
@@ -80,7 +97,7 @@ static bool is_idle(const struct line *line)
 static void retire_if_idle(struct messages *messages, struct line *line)
 {
     if (messages->lines.count > LINES_KEPT && is_idle(line))
-        map_remove(&messages->lines, line);
+        retire(messages, line);
 }
 
 static void emit(struct messages *messages, struct channel channel, struct message_end send,
@@ -162,19 +179,6 @@ static void match_receive(struct messages *messages, struct line *line, struct m
         insert_before(messages, &line->receives, receive, 0);
 }
 
-static struct post *find_rival(const struct receiver *receiver, const struct channel *channel,
-                               uint64_t order)
-{
-    LIST_EACH (struct post, post, &receiver->pending, link) {
-        if (post->order > order)
-            break;
-        if (post->comm == channel->comm && (post->peer == NONE || post->peer == channel->sender) &&
-            (post->tag == NONE || post->tag == channel->tag))
-            return post;
-    }
-    return NULL;
-}
-
 static void release_first_held(struct messages *messages, struct line *line)
 {
     match_receive(messages, line, take_first(messages, &line->held));
@@ -185,7 +189,7 @@ static void release_first_held(struct messages *messages, struct line *line)
 static void release_held(struct messages *messages, struct line *line)
 {
     while (line->held_count &&
-           !find_rival(line->receiver, &line->channel, FIRST_WAITER(&line->held)->order))
+           !posts_rival(&line->receiver->posts, &line->channel, FIRST_WAITER(&line->held)->order))
         release_first_held(messages, line);
     retire_if_idle(messages, line);
 }
@@ -202,19 +206,18 @@ static void hold(struct messages *messages, struct line *line, struct message_en
         list_append(&line->receiver->blocked, &line->blocked);
 }
 
-static void place_receive(struct messages *messages, struct receiver *receiver,
-                          struct channel channel, struct message_end receive, uint64_t order)
+static void place_receive(struct messages *messages, struct party *receiver, struct channel channel,
+                          struct message_end receive, uint64_t order)
 {
-    struct line *line = receiver->lost_events ? NULL : obtain_line(messages, channel);
+    struct line *line = line_of(messages, receiver, channel);
 
     if (!line) {
-        messages->failed |= !receiver->lost_events;
         emit_alone(messages, channel, receive, false);
         return;
     }
     line->receiver = receiver;
     note_thread(line, false, receive);
-    if (line->held_count || find_rival(receiver, &channel, order))
+    if (line->held_count || posts_rival(&receiver->posts, &channel, order))
         hold(messages, line, receive, order);
     else
         match_receive(messages, line, receive);
@@ -238,17 +241,16 @@ static struct message_end end_of(const struct event *event, uint64_t note)
         NONE,          NONE,        note};
 }
 
-static void add_send(struct messages *messages, const struct receiver *sender,
-                     const struct event *event, uint64_t note)
+static void add_send(struct messages *messages, struct party *sender, const struct event *event,
+                     uint64_t note)
 {
     struct channel channel = channel_of(event);
     struct message_end send = end_of(event, note);
-    struct line *line = sender->lost_events ? NULL : obtain_line(messages, channel);
+    struct line *line = line_of(messages, sender, channel);
 
     if (line)
         note_thread(line, true, send);
     if (!line) {
-        messages->failed |= !sender->lost_events;
         emit_alone(messages, channel, send, true);
     } else if (list_empty(&line->receives)) {
         line->send_count += insert_before(messages, &line->sends, send, 0);
@@ -258,67 +260,20 @@ static void add_send(struct messages *messages, const struct receiver *sender,
     }
 }
 
-/* A blocking receive has no request, and a thread has only one of those at a time. */
-static struct post *post_of(struct messages *messages, const struct event *event, bool create)
-{
-    int64_t key[] = {event->thread->process->number, event_integer(event, Event_Request)};
-
-    if (key[1] != NONE)
-        return create ? map_obtain(&messages->posts, key, sizeof key, sizeof(struct post))
-                      : map_find(&messages->posts, key, sizeof key);
-    if (!ARRAY_RESERVE(messages->blocking_posts, event->thread->index + 1))
-        return NULL;
-
-    struct post **own = &messages->blocking_posts.items[event->thread->index];
-    if (!*own && create)
-        *own = calloc(1, sizeof **own);
-    return *own && (create || (*own)->order) ? *own : NULL;
-}
-
-static void add_post(struct messages *messages, struct receiver *receiver,
-                     const struct event *event, uint64_t note)
-{
-    struct post *post = post_of(messages, event, true);
-
-    if (!post) {
-        messages->failed = true;
-        return;
-    }
-    if (post->order)
-        list_remove(&post->link);
-    *post = (struct post){.order = ++messages->post_count,
-                          .comm = event_integer(event, Event_Comm),
-                          .peer = event_integer(event, Event_Peer),
-                          .tag = event_integer(event, Event_Tag),
-                          .time = event->time,
-                          .thread = event->thread,
-                          .note = note,
-                          .is_mapped = event_integer(event, Event_Request) != NONE};
-    list_append(&receiver->pending, &post->link);
-}
-
-static void remove_post(struct messages *messages, struct post *post)
-{
-    list_remove(&post->link);
-    post->order = 0;
-    if (post->is_mapped)
-        map_remove(&messages->posts, post);
-}
-
 /* A receive recorded by hand has no post, and says nothing of how long it waited. */
-static void end_post(struct messages *messages, struct receiver *receiver,
-                     const struct event *event, int64_t call_start)
+static void end_post(struct messages *messages, struct party *receiver, const struct event *event,
+                     int64_t call_start)
 {
-    struct post *post = post_of(messages, event, false);
+    struct post *post = posts_find(&receiver->posts, event);
     struct message_end receive = end_of(event, post ? post->note : 0);
-    uint64_t order = post ? post->order : ++messages->post_count;
+    uint64_t order = post ? post->order : ++receiver->posts.count;
     bool blocked_others =
         post && (event->kind == EVENT_CANCEL || post->peer == NONE || post->tag == NONE);
 
     if (post) {
         receive.waiting_since = call_start;
         receive.posted = post->time;
-        remove_post(messages, post);
+        posts_remove(&receiver->posts, post);
     }
     if (event->kind == EVENT_RECEIVE)
         place_receive(messages, receiver, channel_of(event), receive, order);
@@ -333,18 +288,35 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
     if ((event->kind < EVENT_SEND || event->kind > EVENT_CANCEL) && event->kind != EVENT_LOST)
         return true;
 
-    struct receiver *receiver = receiver_of(messages, event->thread->process);
-    if (!receiver)
+    struct party *party = party_of(messages, event->thread->process);
+    if (!party)
         return false;
     if (event->kind == EVENT_LOST)
-        receiver->lost_events = true;
+        party->lost_events = true;
     else if (event->kind == EVENT_SEND)
-        add_send(messages, receiver, event, note);
+        add_send(messages, party, event, note);
     else if (event->kind == EVENT_POST)
-        add_post(messages, receiver, event, note);
+        messages->failed |= !posts_add(&party->posts, event, note);
     else
-        end_post(messages, receiver, event, call_start);
+        end_post(messages, party, event, call_start);
     return !messages->failed;
+}
+
+void messages_prepare(const struct messages *messages, const struct trace_process *process)
+{
+    const struct party *party = process->index < messages->parties.capacity
+                                    ? messages->parties.items[process->index]
+                                    : NULL;
+
+    if (!party || party->lines_retired != messages->lines_retired)
+        return;
+    prefetch(party, sizeof *party);
+    for (size_t i = 0; i < KNOWN_LINES; i++)
+        if (party->known[i])
+            prefetch(party->known[i], sizeof(struct line));
+    for (size_t i = 0; i < KNOWN_LINES; i++)
+        if (party->known[i])
+            prefetch(party->known[i]->sends.next, sizeof(struct waiter));
 }
 
 /* The rival never completed. It has taken a message from this line only if there is one to spare;
@@ -353,7 +325,7 @@ static void settle_first_held(struct messages *messages, struct line *line)
 {
     struct post *rival =
         line->send_count > line->held_count && !line->uncertain
-            ? find_rival(line->receiver, &line->channel, FIRST_WAITER(&line->held)->order)
+            ? posts_rival(&line->receiver->posts, &line->channel, FIRST_WAITER(&line->held)->order)
             : NULL;
 
     if (!rival) {
@@ -361,7 +333,7 @@ static void settle_first_held(struct messages *messages, struct line *line)
     } else if (rival->peer == NONE || rival->tag == NONE) {
         line->uncertain = true;
     } else {
-        remove_post(messages, rival);
+        posts_remove(&line->receiver->posts, rival);
         emit_alone(messages, line->channel, take_send(messages, line), true);
     }
 }
@@ -380,7 +352,7 @@ bool messages_finish_one(struct messages *messages, bool *ended)
     else if (!list_empty(&line->receives))
         emit_alone(messages, line->channel, take_first(messages, &line->receives), false);
     else
-        map_remove(&messages->lines, line);
+        retire(messages, line);
     return !messages->failed;
 }
 
@@ -397,18 +369,17 @@ void messages_free(struct messages *messages)
         free_waiters(messages, &line->receives);
         free_waiters(messages, &line->held);
     }
-    for (size_t i = 0; i < messages->receivers.capacity; i++)
-        free(messages->receivers.items[i]);
-    for (size_t i = 0; i < messages->blocking_posts.capacity; i++)
-        free(messages->blocking_posts.items[i]);
+    for (size_t i = 0; i < messages->parties.capacity; i++) {
+        if (messages->parties.items[i])
+            posts_free(&messages->parties.items[i]->posts);
+        free(messages->parties.items[i]);
+    }
     for (struct list *spare = messages->spare_waiters, *next; spare; spare = next) {
         next = spare->next;
         free(LIST_MEMBER(spare, struct waiter, link));
     }
-    free((void *)messages->blocking_posts.items);
-    free(messages->receivers.items);
+    free((void *)messages->parties.items);
     map_free(&messages->lines);
-    map_free(&messages->posts);
 }
 
 int64_t message_wait(const struct message *message)
@@ -423,10 +394,10 @@ bool messages_list_pending(const struct messages *messages, pending_list *posts,
 {
     bool listed = true;
 
-    for (size_t i = 0; i < messages->receivers.capacity; i++) {
-        if (!messages->receivers.items[i])
+    for (size_t i = 0; i < messages->parties.capacity; i++) {
+        if (!messages->parties.items[i])
             continue;
-        LIST_EACH (struct post, post, &messages->receivers.items[i]->pending, link) {
+        LIST_EACH (struct post, post, &messages->parties.items[i]->posts.pending, link) {
             const struct trace_process *process = post->thread->process;
 
             listed &= ARRAY_PUSH(*posts, (struct pending){{process->world, post->comm, post->peer,

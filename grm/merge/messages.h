@@ -30,12 +30,10 @@ struct message {
 struct messages {
     bool (*emit)(void *context, const struct message *message); /* false if memory ran out */
     void *context;
-    struct map lines;                    /* by channel */
-    struct map posts;                    /* those pending, by process and request */
-    ARRAY(struct receiver *) receivers;  /* by process index */
-    ARRAY(struct post *) blocking_posts; /* by thread index */
+    struct map lines; /* by channel */
+    size_t lines_retired;
+    ARRAY(struct party *) parties; /* by process index */
     struct list *spare_waiters;
-    uint64_t post_count;
     bool failed;
 };
 
@@ -45,6 +43,7 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
 /* Gives out one more of the messages that are left when the trace ends. Sets *ended after the last.
  */
 bool messages_finish_one(struct messages *messages, bool *ended);
+void messages_prepare(const struct messages *messages, const struct trace_process *process);
 void messages_free(struct messages *messages);
 
 /* How long the completing call had waited when the message was sent; NONE if that is unknown. */

@@ -1,10 +1,11 @@
 #include "grm/merge/replay.h"
 
-void replay_init(struct replay *replay, struct trace *trace, struct replay_listener listener)
+void replay_init(struct replay *replay, struct trace *trace, enum merge_order order,
+                 struct replay_listener listener)
 {
     *replay = (struct replay){
         .listener = listener,
-        .merge = {.trace = trace},
+        .merge = {.reader.trace = trace, .order = order},
         .blocks = {.trace = trace, .emit = listener.block, .context = listener.context},
         .messages = {.emit = listener.message, .context = listener.context},
     };
@@ -17,10 +18,23 @@ void replay_free(struct replay *replay)
     messages_free(&replay->messages);
 }
 
-static bool play(struct replay *replay, const struct event *event)
+static void prepare(struct replay *replay, const struct trace_thread *thread)
+{
+    replay->prepared = thread;
+    if (replay->merge.order != MERGE_BY_CAUSE || !merge_is_wide(&replay->merge))
+        return;
+    if (replay->listener.prepare)
+        replay->listener.prepare(replay->listener.context, thread);
+    blocks_prepare(&replay->blocks, thread);
+    messages_prepare(&replay->messages, thread->process);
+}
+
+static inline bool play(struct replay *replay, const struct event *event)
 {
     const struct replay_listener *listener = &replay->listener;
 
+    if (event->thread != replay->prepared)
+        prepare(replay, event->thread);
     if (listener->event && !listener->event(listener->context, event))
         return false;
     if ((listener->block || listener->message) && !blocks_add(&replay->blocks, event, replay->note))
@@ -40,7 +54,8 @@ int replay_step(struct replay *replay, struct error *err)
 
     if (status > 0)
         enough_memory = play(replay, &event);
-    else if (status < 0 || !replay->merge.trace->finished || replay->ended || replay->leaves_open)
+    else if (status < 0 || !replay->merge.reader.trace->finished || replay->ended ||
+             replay->leaves_open)
         return status;
     else if (!replay->blocks_ended)
         enough_memory = blocks_finish_one(&replay->blocks, &replay->blocks_ended);

@@ -12,6 +12,8 @@ struct replay_listener {
     bool (*event)(void *context, const struct event *event);
     bool (*block)(void *context, const struct block *block);
     bool (*message)(void *context, const struct message *message);
+    /* A hint that several events of this thread follow, and that it has not been seen for long. */
+    void (*prepare)(void *context, const struct trace_thread *thread);
 };
 
 struct replay {
@@ -21,12 +23,14 @@ struct replay {
     struct messages messages;
     uint64_t note; /* the listener may set it for an event; that event's message or collective keeps
                       it */
+    const struct trace_thread *prepared;
     bool leaves_open; /* set it to keep what is unfinished when the trace ends */
     bool blocks_ended, ended;
 };
 
 /* Borrows `trace`. */
-void replay_init(struct replay *replay, struct trace *trace, struct replay_listener listener);
+void replay_init(struct replay *replay, struct trace *trace, enum merge_order order,
+                 struct replay_listener listener);
 void replay_free(struct replay *replay);
 
 /* Takes one small step. Returns 1; 0 at the end, or until the trace is refreshed; or -1. */

@@ -56,7 +56,8 @@ int tally_total(const struct tally *tally, const char *path, struct totals *tota
         return -1;
 
     struct replay replay;
-    replay_init(&replay, trace, (struct replay_listener){totals, count_event, NULL, count_message});
+    replay_init(&replay, trace, MERGE_BY_CAUSE,
+                (struct replay_listener){totals, count_event, NULL, .message = count_message});
 
     int status = replay_run(&replay, err);
     replay_free(&replay);

@@ -41,6 +41,7 @@ const struct name *trace_name(struct trace *trace, const char *text)
 
     if (name && trace->names.count > known) {
         name->index = known;
+        name->class = call_class_of(text);
         memcpy(name->text, text, size);
     }
     return name;
@@ -53,8 +54,7 @@ struct trace_process *trace_process(struct trace *trace, int64_t number)
         map_obtain(&trace->processes, &number, sizeof number, sizeof *process);
 
     if (process && trace->processes.count > known)
-        *process = (struct trace_process){known, number, NONE, NONE, NONE, NONE,
-                                          NONE,  NULL,   NULL, NULL, false};
+        *process = (struct trace_process){known, number, NONE, NONE, NONE, NONE, .end = NONE};
     return process;
 }
 
@@ -160,6 +160,7 @@ static int note_frame(struct trace *trace, struct frame *frame, struct error *er
         if (frame_column_has_nulls(times))
             return error_set(err, "events have no time");
         place.first_time = times->min;
+        trace->last_event = MAX(trace->last_event, times->max);
         trace->last_news = MAX(trace->last_news, times->max);
         trace->event_count += frame->rows;
     }
@@ -247,7 +248,8 @@ struct trace *trace_open(const char *path, void (*warn)(const char *warning), st
         error_no_memory(err);
         return NULL;
     }
-    *trace = (struct trace){.path = path, .warn = warn, .last_news = NONE, .cut = NONE};
+    *trace = (struct trace){
+        .path = path, .warn = warn, .last_event = NONE, .last_news = NONE, .cut = NONE};
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
         if (table_has_key(grm_table(table)))
             trace->latest[table].table = grm_table(table);

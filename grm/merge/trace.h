@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/table/latest.h"
 #include "grm/merge/frame_reader.h"
+#include "grm/tables/calls.h"
 #include "grm/tables/tables.h"
 
 /* Stands for NULL in the merge's integers. */
@@ -22,15 +23,22 @@ static inline int64_t integer_or_none(struct value value)
 
 /* Each distinct text is held once, for as long as the trace is open. */
 struct name {
-    size_t index; /* in trace->names */
+    size_t index;          /* in trace->names */
+    enum call_class class; /* of a block that is called so */
     char text[];
 };
+
+static inline bool name_is_call(const struct name *name)
+{
+    return name && name->class != CALL_OWN;
+}
 
 struct trace_process {
     size_t index; /* in trace->processes */
     int64_t number, world, rank, pid, start, end;
     const struct name *host, *program, *status;
-    bool concurrent;
+    bool concurrent; /* its threads may call MPI at once */
+    bool threaded;   /* events have been read of another thread than its first */
 };
 
 struct frame_place {
@@ -45,7 +53,7 @@ struct trace {
     bool finished;     /* nothing more will be written */
     bool job_ended;    /* and the writer got to say so */
     int64_t watermark; /* no event still to come is earlier */
-    int64_t last_news;
+    int64_t last_event, last_news;
     int64_t cut; /* where the size limit stopped it, or NONE */
     size_t event_count;
     const struct name *job;

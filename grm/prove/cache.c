@@ -13,7 +13,7 @@
 #include <xxhash.h>
 
 /* Change it whenever an item or a lane changes. */
-#define LAYOUT "1 " PACKAGE_VERSION
+#define LAYOUT "2 " PACKAGE_VERSION
 #define SUFFIX ".index"
 
 struct head {

@@ -10,8 +10,8 @@ struct climber {
 };
 
 struct lane {
+    struct lane_key key;
     int64_t number;
-    bool messages;
     struct climber waiting[INDEX_LEVELS]; /* at each level, the item that the next one may join */
 };
 
@@ -67,7 +67,7 @@ static bool belong_together(const struct lane *lane, const struct item *a, const
                             int level)
 {
     return a->start >> cell_bits(level) == b->start >> cell_bits(level) &&
-           (lane->messages || MAX(a->length, b->length) < index_cell(level));
+           (lane->key.depth < 0 || MAX(a->length, b->length) < index_cell(level));
 }
 
 /* The first message stands for its bundle. Blocks take the name that has most of their time, if
@@ -75,8 +75,9 @@ static bool belong_together(const struct lane *lane, const struct item *a, const
 static void join(const struct lane *lane, struct climber *into, const struct climber *other)
 {
     into->item.amount += other->item.amount;
+    into->item.in_calls += other->item.in_calls;
     into->item.count += other->item.count;
-    if (lane->messages)
+    if (lane->key.depth < 0)
         return;
     into->item.length = MAX(into->item.length, item_last(&other->item) - into->item.start);
     into->lead += into->item.name == other->item.name ? other->lead : -other->lead;
@@ -111,19 +112,31 @@ static int climb(struct index *index, struct lane *lane, struct climber climber,
     return shelve(index, TOP, &climber.item, err);
 }
 
-int index_add(struct index *index, struct lane_key key, struct item item, struct error *err)
+static struct lane *obtain_lane(struct index *index, struct lane_key key)
 {
     struct lane *lane = ARRAY_RESERVE(index->keys, index->keys.count + 1)
                             ? map_obtain(&index->lanes, &key, sizeof key, sizeof *lane)
                             : NULL;
 
-    if (!lane)
-        return error_no_memory(err);
-    if (index->lanes.count > index->keys.count) {
+    if (lane && index->lanes.count > index->keys.count) {
+        lane->key = key;
         lane->number = (int64_t)index->keys.count;
-        lane->messages = key.depth < 0;
         index->keys.items[index->keys.count++] = key;
     }
+    return lane;
+}
+
+int index_add(struct index *index, struct lane_key key, struct item item, struct error *err)
+{
+    struct lane **known =
+        &index->known[((size_t)key.process * 7 + (size_t)key.other + (size_t)key.depth * 3) %
+                      KNOWN_LANES];
+
+    if ((!*known || memcmp(&(*known)->key, &key, sizeof key) != 0) &&
+        !(*known = obtain_lane(index, key)))
+        return error_no_memory(err);
+
+    struct lane *lane = *known;
     item.lane = lane->number;
     item.finest = 0;
     item.count = MAX(item.count, 1);

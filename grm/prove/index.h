@@ -13,7 +13,7 @@
 #include "common/base/map.h"
 #include "grm/prove/shelf.h"
 
-enum { INDEX_LEVELS = 20 };
+enum { INDEX_LEVELS = 20, KNOWN_LANES = 8192 };
 
 /* In the place of a depth. Items of these lanes are joined as messages are. */
 enum { LANE_MESSAGES = -1, LANE_MARKS = -2, LANE_COUNTER = -3, LANE_LOSSES = -4, LANE_STALLS = -5 };
@@ -28,7 +28,8 @@ struct index {
     struct shelving shelving;
     struct shelf shelves[INDEX_LEVELS];
     struct map lanes;
-    ARRAY(struct lane_key) keys; /* by lane number */
+    struct lane *known[KNOWN_LANES]; /* spares most items the map */
+    ARRAY(struct lane_key) keys;     /* by lane number */
     int64_t size_cap;
     int finest; /* the levels below were dropped to keep to the cap */
 };

@@ -153,7 +153,8 @@ static int start(struct prove *prove, const char *path, int port, struct error *
 {
     prove->inquiry = (struct inquiry){path, .lock = PTHREAD_MUTEX_INITIALIZER};
     prove->page = (struct private_page){prove_page, handle, .context = prove};
-    if (scene_open(&prove->scene, path, err) < 0 || private_page_start(&prove->page, port, err) < 0)
+    if (scene_open(&prove->scene, path, err) < 0 || scene_sketch(&prove->scene, err) < 0 ||
+        private_page_start(&prove->page, port, err) < 0)
         return -1;
     errno = pthread_create(&prove->indexer, NULL, keep_indexing, prove);
     prove->indexing = !errno;

@@ -3,8 +3,9 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/format/json.h"
-#include "grm/analysis/calls.h"
 #include "grm/prove/cache.h"
+#include "grm/prove/sketch.h"
+#include "grm/tables/calls.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,8 +14,8 @@
 #define INDEX_SIZE_CAP ((int64_t)(2 * GIB))
 
 /* A smaller trace is indexed again in no time. */
-enum { LEAST_CACHED_EVENTS = 300000 };
-enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 6000, MAX_MESSAGE_CELLS = 1000 };
+enum { LEAST_CACHED_EVENTS = 300000, LEAST_SKETCHED_EVENTS = 2000000 };
+enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 4000, MAX_MESSAGE_CELLS = 400 };
 
 static struct lane_key lane_of(const struct block *block)
 {
@@ -29,12 +30,15 @@ static int64_t index_of(const struct name *name)
 
 static struct item item_of(const struct block *block, int64_t end)
 {
+    int64_t amount = end - block->start - block->outside;
+
     return (struct item){.start = block->start,
                          .length = end - block->start,
                          .name = index_of(block->name),
                          .site = index_of(block->site),
                          .detail = MAX(block->bytes, -1),
-                         .amount = end - block->start - block->outside,
+                         .amount = amount,
+                         .in_calls = name_is_call(block->name) ? MAX(amount - block->inner, 0) : 0,
                          .count = block->calls};
 }
 
@@ -96,7 +100,8 @@ static bool note_event(void *context, const struct event *event)
 
 int scene_open(struct scene *scene, const char *path, struct error *err)
 {
-    scene->origin = scene->edge = NONE;
+    scene->origin = scene->edge = scene->sketch_edge = NONE;
+    index_init(&scene->sketch, scene->folder, INDEX_SIZE_CAP);
     index_init(&scene->index, scene->folder, INDEX_SIZE_CAP);
     /* Compute nodes often have no home that can be written. */
     bool has_cache = file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) == 0 &&
@@ -107,8 +112,8 @@ int scene_open(struct scene *scene, const char *path, struct error *err)
         snprintf(scene->folder, sizeof scene->folder, "%s", file_temporary_folder());
     if (!(scene->trace = trace_open(path, log_warning, err)))
         return -1;
-    replay_init(&scene->replay, scene->trace,
-                (struct replay_listener){scene, note_event, add_block, add_message});
+    replay_init(&scene->replay, scene->trace, MERGE_BY_CAUSE,
+                (struct replay_listener){scene, note_event, add_block, .message = add_message});
     if (has_cache && scene->trace->finished && scene->trace->event_count >= LEAST_CACHED_EVENTS &&
         fingerprint == file_fingerprint(AT_FDCWD, path))
         scene->fingerprint = fingerprint;
@@ -116,8 +121,23 @@ int scene_open(struct scene *scene, const char *path, struct error *err)
     return 0;
 }
 
+int scene_sketch(struct scene *scene, struct error *err)
+{
+    const struct trace *trace = scene->trace;
+
+    if (scene->caught_up || trace->event_count < LEAST_SKETCHED_EVENTS)
+        return 0;
+    scene->origin = INT64_MAX;
+    for (size_t i = 0; i < trace->places[TABLE_Event].count; i++)
+        scene->origin = MIN(scene->origin, trace->places[TABLE_Event].items[i].first_time);
+    scene->edge = scene->origin;
+    scene->sketch_edge = trace->last_event;
+    return sketch_make(&scene->sketch, scene->trace, scene->origin, err);
+}
+
 void scene_free(struct scene *scene)
 {
+    index_free(&scene->sketch);
     replay_free(&scene->replay);
     index_free(&scene->index);
     trace_close(scene->trace);
@@ -135,6 +155,11 @@ void scene_advance(struct scene *scene)
         scene->failure = err;
     if ((scene->failed = status < 0))
         log_line("the view stops here: %s", scene->failure.message);
+    if ((scene->caught_up || scene->failed) && scene->sketch_edge != NONE) {
+        scene->sketch_edge = NONE;
+        index_free(&scene->sketch);
+        index_init(&scene->sketch, scene->folder, INDEX_SIZE_CAP);
+    }
     if (scene->replay.ended && scene->fingerprint)
         cache_save(scene);
     if (scene->caught_up && scene->origin != NONE && !scene->trace->finished)
@@ -181,12 +206,13 @@ void scene_describe(const struct scene *scene, size_t first_name, struct buffer 
                                             call_colour(name->text, (char[COLOUR_SIZE]){0}))) < 0;
     json_append(
         out,
-        json_pack("{ss sf so so so sI sb sb so so}", "origin",
+        json_pack("{ss sf so so so so sI sb sb so so}", "origin",
                   value_spell(value_integer(MAX(scene->origin, 0)), (char[VALUE_SPELLING_SIZE]){0}),
                   "progress", scene_progress(scene), "command",
                   json_from_text(
                       job && job->values[Job_Command].type ? job->values[Job_Command].text : NULL),
-                  "edge", json_of_time(scene, scene->edge), "failure",
+                  "edge", json_of_time(scene, MAX(scene->edge, scene->sketch_edge)), "sketchedFrom",
+                  json_of_time(scene, scene->sketch_edge == NONE ? NONE : scene->edge), "failure",
                   json_from_text(scene->failed ? scene->failure.message : NULL), "events",
                   (json_int_t)trace->event_count, "running", !trace->finished, "final",
                   scene_is_final(scene), "processes", processes, "names", names),
@@ -195,6 +221,7 @@ void scene_describe(const struct scene *scene, size_t first_name, struct buffer 
 
 struct painter {
     const struct scene *scene;
+    struct index *index;
     struct buffer *out;
     const char *processes;
     size_t process_count;
@@ -222,6 +249,7 @@ static void put_item(const struct painter *painter, struct lane_key key, const s
                                   (double)(item->start - painter->scene->origin),
                                   (double)item->length,
                                   (double)item->amount,
+                                  (double)item->in_calls,
                                   (double)item->count,
                                   key.depth < LANE_MESSAGES ? word_to_real(item->detail)
                                                             : (double)item->detail};
@@ -233,8 +261,19 @@ static void put_item(const struct painter *painter, struct lane_key key, const s
 static void put_indexed_item(void *context, const struct item *item)
 {
     const struct painter *painter = context;
+    struct item shown = *item;
+    int64_t known =
+        painter->index == &painter->scene->sketch ? painter->scene->edge - item->start : 0;
 
-    put_item(painter, painter->scene->index.keys.items[item->lane], item);
+    if (known > 0) { /* the sketch begins where the index ends */
+        double kept = 1 - (double)known / (double)item->length;
+
+        shown.start += known;
+        shown.length -= known;
+        shown.amount = (int64_t)(kept * (double)item->amount);
+        shown.in_calls = (int64_t)(kept * (double)item->in_calls);
+    }
+    put_item(painter, painter->index->keys.items[item->lane], &shown);
 }
 
 static void put_open_blocks(const struct painter *painter, int64_t to)
@@ -257,33 +296,42 @@ static void put_open_blocks(const struct painter *painter, int64_t to)
 
 /* With many lanes, each gets fewer cells than there are pixels. A level has up to four times as
  * many as were asked for. */
-static int put_lanes(struct scene *scene, struct painter *painter, struct picture_request request,
+static int put_lanes(struct painter *painter, struct picture_request request, int64_t from,
                      struct error *err)
 {
+    struct index *index = painter->index;
     double lanes = 1;
 
-    for (size_t i = 0; i < scene->index.keys.count; i++)
-        lanes += is_wanted(painter, scene->index.keys.items[i]);
+    for (size_t i = 0; i < index->keys.count; i++)
+        lanes += is_wanted(painter, index->keys.items[i]);
 
     double cells =
-        MIN((double)request.pixels / 3,
-            MAX((painter->of_messages ? MAX_MESSAGE_CELLS : MAX_PICTURE_CELLS) / lanes, 4));
-    return index_visit(
-        &scene->index, index_level_for(&scene->index, (double)(request.to - request.from) / cells),
-        scene->origin + request.from, scene->origin + request.to, put_indexed_item, painter, err);
+        MIN((double)request.pixels / 4,
+            MAX((painter->of_messages ? MAX_MESSAGE_CELLS : MAX_PICTURE_CELLS) / lanes, 2));
+    return index_visit(index, index_level_for(index, (double)(request.to - request.from) / cells),
+                       from, painter->scene->origin + request.to, put_indexed_item, painter, err);
 }
 
 int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,
                   struct error *err)
 {
-    struct painter painter = {scene, out, request.processes,
-                              request.processes ? strlen(request.processes) : 0, false};
+    struct painter painter = {scene,
+                              &scene->sketch,
+                              out,
+                              request.processes,
+                              request.processes ? strlen(request.processes) : 0,
+                              false};
 
     if (scene->origin == NONE)
         return 0;
+
+    int64_t from = scene->origin + request.from;
+    if (put_lanes(&painter, request, MAX(from, scene->edge), err) < 0)
+        return -1;
+    painter.index = &scene->index;
     put_open_blocks(&painter, scene->origin + request.to);
-    if (put_lanes(scene, &painter, request, err) < 0)
+    if (put_lanes(&painter, request, from, err) < 0)
         return -1;
     painter.of_messages = true;
-    return put_lanes(scene, &painter, request, err);
+    return put_lanes(&painter, request, from, err);
 }

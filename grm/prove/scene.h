@@ -12,6 +12,8 @@ struct scene {
     struct trace *trace;
     struct replay replay;
     struct index index;
+    struct index sketch; /* of the rest, until the index has caught up; often empty */
+    int64_t sketch_edge;
     char folder[PATH_MAX];
     int64_t origin, edge; /* it shows the time between them; NONE before the first event */
     size_t event_count;   /* indexed so far */
@@ -23,6 +25,9 @@ struct scene {
 /* Fills a zeroed scene. Free it even after a failure. Borrows `path`. */
 int scene_open(struct scene *scene, const char *path, struct error *err);
 void scene_free(struct scene *scene);
+
+/* Lets a large trace be shown whole at once. Call it before the first advance. */
+int scene_sketch(struct scene *scene, struct error *err);
 
 /* Indexes a few milliseconds' worth more. A failure is kept in the scene, for the page to show. */
 void scene_advance(struct scene *scene);
@@ -47,7 +52,7 @@ struct picture_request {
 
 /* One thing to draw, as page/server.js reads it. */
 struct picture_item {
-    double process, other, depth, name, site, start, length, amount, count, detail;
+    double process, other, depth, name, site, start, length, amount, in_calls, count, detail;
 };
 
 int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,

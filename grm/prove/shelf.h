@@ -11,6 +11,7 @@ struct item {
     int64_t name, site; /* of the block that dominates; a message has its two sites; -1 for none */
     int64_t detail;     /* a block's bytes, a message's tag, or the word of an event's value */
     int64_t amount;     /* time inside the blocks, or the messages' bytes */
+    int64_t in_calls;   /* the part of that time that was in MPI and the like */
     int64_t count;
     int64_t finest; /* the lowest level at which to draw it */
 };

@@ -48,6 +48,12 @@ struct channel {
     int64_t world, comm, sender, receiver, tag;
 };
 
+static inline bool channels_equal(const struct channel *a, const struct channel *b)
+{
+    return a->sender == b->sender && a->receiver == b->receiver && a->tag == b->tag &&
+           a->comm == b->comm && a->world == b->world;
+}
+
 /* A process's Balance adds this for each send, and takes it off for each receive. So the balances
  * of a job add up to 0 when each send has its receive. */
 static inline uint64_t channel_weight(struct channel channel)

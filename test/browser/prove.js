@@ -193,8 +193,8 @@ test("only source files that the trace names are served", async (context) => {
     assert.match(await answer(`${process.cwd()}/examples/halo.c:1`), /no debug information/);
 });
 
-function simulated(ranks) {
-    execFileSync(`${BUILD}/test/tools/simulate`, [`${TMPDIR}/${ranks}.grm`, ranks, ranks * 400]);
+function simulated(ranks, events = ranks * 400) {
+    execFileSync(`${BUILD}/test/tools/simulate`, [`${TMPDIR}/${ranks}.grm`, ranks, events]);
     return `${TMPDIR}/${ranks}.grm`;
 }
 
@@ -243,4 +243,44 @@ test("1,000 ranks: hosts fold, and a pinned row stays in view", async (context) 
     await page.$eval("#rows", (rows) => (rows.scrollTop = 0));
     await page.getByText("rank 64").waitFor();
     await drawn(page);
+});
+
+/** The share of the overview's height that is filled, in its middle. */
+function overviewShare(page) {
+    return page.waitForFunction(() => {
+        const canvas = document.getElementById("overview");
+        const { data } = canvas.getContext("2d").getImageData(600, 0, 1, canvas.height);
+
+        return data.filter((blue, at) => at % 4 === 2 && blue < 40).length / canvas.height;
+    }).then((share) => share.jsonValue());
+}
+
+test("a large trace is whole at once, and its calls show when blocks are joined", async (context) => {
+    process.env.XDG_CACHE_HOME = TMPDIR;
+
+    const { page, grm } = await open(context, "view", simulated(8, 2e7));
+    const early = await (await fetch(`${grm.url}state`)).json();
+    await page.locator("#legend").getByText("relax").waitFor();
+    assert.ok(early.sketchedFrom < early.edge);
+    assert.match(await page.textContent("#range"), /^21.3 s from 0/);
+    assert.ok(Math.abs((await overviewShare(page)) - 0.29) < 0.1);
+    await page.screenshot({ path: `${BUILD}/screenshots/a sketch.png` });
+
+    await page.getByText("finished").waitFor({ timeout: 120e3 });
+    const late = await (await fetch(`${grm.url}state`)).json();
+    assert.deepEqual([late.origin, late.edge, late.sketchedFrom], [early.origin, early.edge, null]);
+    assert.ok(Math.abs((await overviewShare(page)) - 0.29) < 0.1);
+});
+
+test("a counter, a mark and a loss are drawn, and can be pointed at", async (context) => {
+    const { page } = await open(context, "view", simulated(3, 0));
+
+    await page.getByText("finished").waitFor();
+    await drawn(page);
+
+    const { width } = await page.locator("#diagram").boundingBox();
+    for (const [i, text] of [/^residual = 41/, /^residualrank 0, at 2/, /^43 events lost/].entries()) {
+        await page.hover("#diagram", { position: { x: (width * (i + 1)) / 4, y: 28 + 16 } });
+        assert.match(await page.textContent("#tooltip"), text);
+    }
 });

@@ -80,6 +80,19 @@ static void imbalance(void)
     }
 }
 
+static void overlapped(void)
+{
+    MPI_Request request;
+
+    for (int step = 0; step < STEPS; step++) {
+        work("uneven", rank == 1 ? 320 : 20);
+        MPI_Iallreduce(MPI_IN_PLACE, data, 1, MPI_INT, MPI_SUM, WORLD, &request);
+        if (rank != 1)
+            work("meanwhile", 100);
+        MPI_Wait(&request, IGNORE);
+    }
+}
+
 static void serial(void)
 {
     work("solve", 200);
@@ -159,6 +172,7 @@ int main(int argc, char **argv)
                                    CASE(late_receiver),
                                    CASE(polling),
                                    CASE(imbalance),
+                                   CASE(overlapped),
                                    CASE(serial),
                                    CASE(receives),
                                    CASE(sends),

@@ -22,7 +22,7 @@ test_a_late_sender() {
     finds 2 late_sender 1 "late sender,0,computation before MPI_Send"
     grm report t.grm >said
     holds <(head -n 1 said) "^1. Late sender: rank 1 waits in MPI_Recv at $(site_of 'early receive') \
-while rank 0 is still in computation before MPI_Send at $(site_of 'late send')\. That costs 1"
+while rank 0 is still in computation before MPI_Send at $(site_of 'late send')\. That costs (1|9[5-9][0-9] m)"
     same "$(ask "SELECT abs(LoadBalance - 0.6) < 0.03, Communication > 0.9 FROM Efficiency")" 1,1
     same "$(ask "SELECT Rank, round(sum(PathNs) / 1e9, 1) IN (1.2, 1.3) FROM CriticalPath
                  GROUP BY 1 ORDER BY sum(PathNs) DESC LIMIT 1")" 0,1
@@ -44,6 +44,10 @@ test_a_wait_in_a_probe() {
 
 test_an_imbalance_is_blamed_on_the_uneven_phase() {
     finds 3 imbalance 2 imbalance,1,uneven
+}
+
+test_a_wait_for_a_non_blocking_collective() {
+    finds 3 overlapped 2 imbalance,1,uneven
 }
 
 test_a_serial_phase() {

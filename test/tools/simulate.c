@@ -15,6 +15,12 @@ static struct trace_output output;
 static struct builder builders[PUBLISHED_TABLE_COUNT];
 static struct error err;
 static int64_t ranks;
+static struct map patterns; /* of the frame of events that is being made */
+
+struct pattern {
+    const char *kind, *name, *site;
+    int64_t peer, comm, bytes;
+};
 
 static void must(bool done)
 {
@@ -32,6 +38,7 @@ static void seal(enum grm_table table)
 
     must(frame && (!frame->rows || file_write(output.fd, frame->bytes, frame->size, &err) == 0));
     frame_release(frame);
+    map_free(&patterns);
 }
 
 static void put(enum grm_table table, struct value *row)
@@ -66,24 +73,58 @@ struct call {
     int64_t peer, bytes, request;
 };
 
+static int64_t code_of(size_t column, const char *text)
+{
+    int64_t code = builder_code(&builders[TABLE_Event], column, text, &err);
+
+    must(code >= 0);
+    return code;
+}
+
+/* Events are written as a monitor writes them: by pattern. Returns the row's code. */
+static uint16_t put_pattern(const struct pattern *pattern)
+{
+    struct builder *builder = &builders[TABLE_Event];
+    uint16_t *known = map_obtain(&patterns, pattern, sizeof *pattern, sizeof *known);
+
+    must(known);
+    if (*known)
+        return *known;
+
+    int64_t words[Event_COLUMNS] = {[Event_Kind] = code_of(Event_Kind, pattern->kind),
+                                    [Event_Name] = code_of(Event_Name, pattern->name),
+                                    [Event_Site] = code_of(Event_Site, pattern->site),
+                                    [Event_Peer] = pattern->peer,
+                                    [Event_Tag] = pattern->peer == NONE ? NONE : 7,
+                                    [Event_Comm] = pattern->comm,
+                                    [Event_Bytes] = pattern->bytes};
+    for (size_t column = Event_Kind; column <= Event_Bytes; column++)
+        if (words[column] != NONE)
+            builder_put(&builder->columns.items[column], builder->pattern_count, words[column]);
+    *known = (uint16_t)++builder->pattern_count;
+    return 0;
+}
+
 static void put_event(int64_t rank, int64_t time, const char *kind, struct call call)
 {
+    struct builder *builder = &builders[TABLE_Event];
+    struct builder_column *columns = builder->columns.items;
+    size_t row = builder->rows++;
     bool plain =
         !strcmp(kind, "end") || (!strcmp(kind, "begin") && strcmp(call.name, "MPI_Allreduce") != 0);
 
-    put(TABLE_Event, (struct value[Event_COLUMNS]){
-                         [Event_Process] = value_integer(rank),
-                         [Event_Rank] = value_integer(rank),
-                         [Event_Thread] = value_integer(0),
-                         [Event_TimeNs] = value_integer(time),
-                         [Event_Kind] = value_text(kind),
-                         [Event_Name] = value_text(call.name),
-                         [Event_Site] = value_text(call.site),
-                         [Event_Comm] = value_unless_none(plain ? NONE : 0),
-                         [Event_Peer] = value_unless_none(plain ? NONE : call.peer),
-                         [Event_Tag] = value_unless_none(plain || call.peer == NONE ? NONE : 7),
-                         [Event_Bytes] = value_unless_none(plain ? NONE : call.bytes),
-                         [Event_Request] = value_unless_none(plain ? NONE : call.request)});
+    builder->pattern_codes.items[row] =
+        put_pattern(&(struct pattern){kind, call.name, call.site, plain ? NONE : call.peer,
+                                      plain ? NONE : 0, plain ? NONE : call.bytes});
+    builder_put(&columns[Event_Job], row, code_of(Event_Job, "simulated"));
+    builder_put(&columns[Event_Process], row, rank);
+    builder_put(&columns[Event_Rank], row, rank);
+    builder_put(&columns[Event_Thread], row, 0);
+    builder_put(&columns[Event_TimeNs], row, time);
+    if (!plain && call.request != NONE)
+        builder_put(&columns[Event_Request], row, call.request);
+    if (builder_full(builder))
+        seal(TABLE_Event);
 }
 
 static void put_call(int64_t rank, int64_t start, int64_t end, const char *kind, struct call call)
@@ -122,6 +163,20 @@ static void put_step(int64_t rank, int64_t number, struct step step)
                  (struct call){"MPI_Allreduce", "stencil.c:50", NONE, 8, number / 4});
 }
 
+/* With no steps, this is the whole job: one event of each rare kind, a millisecond apart. */
+static void put_rare_events(void)
+{
+    static const char *const kinds[] = {"stall", "counter", "mark", "lost", "stall"};
+
+    for (int64_t i = 0; i < (int64_t)COUNT_OF(kinds); i++) {
+        builder_put(&builders[TABLE_Event].columns.items[Event_Value], (size_t)i,
+                    word_from_real(40 + (double)i));
+        put_event(0, START + i * MILLISECOND, kinds[i],
+                  (struct call){"residual", "stencil.c:60", NONE, NONE, NONE});
+    }
+    seal(TABLE_Event);
+}
+
 /* Fills `now` from the step before. */
 static void play_step(int64_t number, const struct step *before, struct step *now)
 {
@@ -155,9 +210,14 @@ int main(int argc, char **argv)
          trace_output_begin(&output, &err) == 0);
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
         must(builder_add_table(&builders[table], grm_table(table), false, &err) == 0);
+    for (size_t column = Event_Kind; column <= Event_Bytes; column++)
+        builders[TABLE_Event].columns.items[column].by_pattern = true;
+    must(builder_reserve(&builders[TABLE_Event], BUILDER_ROWS, &err) == 0);
     put_processes(NONE);
     for (int64_t rank = 0; rank < ranks; rank++)
         times[rank].reduced = START;
+    if (!steps)
+        put_rare_events();
     /* As a monitor does, it writes each rank's events of one sweep together. */
     for (int64_t first = 0, count; (count = MIN(sweep, steps - first)) > 0; first += count) {
         for (int64_t i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 /* Writes traces row by row, and asks them what they mean. */
 #include "common/base/file.h"
 #include "common/table/builder.h"
+#include "grm/analysis/analysis.h"
 #include "grm/analysis/trace_catalog.h"
 #include "grm/merge/trace_file.h"
 #include "test/support/check.h"
@@ -77,18 +78,19 @@ static const struct details plain = {NONE, NONE, NONE, NONE};
 static void put_event(int64_t rank, int64_t time, const char *kind, const char *name,
                       struct details details)
 {
-    put_row(TABLE_Event, (struct value[Event_COLUMNS]){
-                             [Event_Process] = value_integer(rank),
-                             [Event_Thread] = value_integer(0),
-                             [Event_TimeNs] = value_integer(time),
-                             [Event_Kind] = value_text(kind),
-                             [Event_Name] = value_text(name),
-                             [Event_Comm] = value_integer(0),
-                             [Event_Peer] = value_unless_none(details.peer),
-                             [Event_Tag] = value_unless_none(details.tag),
-                             [Event_Bytes] = value_unless_none(details.bytes),
-                             [Event_Request] = value_unless_none(details.request),
-                         });
+    put_row(TABLE_Event,
+            (struct value[Event_COLUMNS]){
+                [Event_Process] = value_integer(rank),
+                [Event_Thread] = value_integer(0),
+                [Event_TimeNs] = value_integer(time),
+                [Event_Kind] = value_text(kind),
+                [Event_Name] = value_text(name),
+                [Event_Comm] = value_unless_none(memcmp(&details, &plain, sizeof plain) ? 0 : NONE),
+                [Event_Peer] = value_unless_none(details.peer),
+                [Event_Tag] = value_unless_none(details.tag),
+                [Event_Bytes] = value_unless_none(details.bytes),
+                [Event_Request] = value_unless_none(details.request),
+            });
 }
 
 static void note_warning(const char *warning)
@@ -256,6 +258,85 @@ TEST(receives_are_paired_in_the_order_they_were_posted)
     }
 }
 
+enum { RANKS = 5 };
+
+static void put_call(int64_t rank, int64_t *clock, const char *name, const char *kind,
+                     struct details details, int64_t until)
+{
+    put_event(rank, *clock, "begin", name, kind ? plain : details);
+    if (kind)
+        put_event(rank, *clock, kind, name, details);
+    *clock = MAX(*clock, until) + 1 + (int64_t)dice_below(3000);
+    if (kind && !strcmp(kind, "post"))
+        put_event(rank, *clock, "receive", name, details);
+    put_event(rank, *clock, "end", name, plain);
+    *clock += 1 + (int64_t)dice_below(100);
+}
+
+/* Work, transfers that either side may wait for, and collectives that not all wait in. */
+static void write_random_job(void)
+{
+    int64_t clocks[RANKS] = {0}, collectives = 0;
+
+    begin_trace(RANKS);
+    for (int step = 0; step < 300; step++) {
+        int64_t from = (int64_t)dice_below(RANKS),
+                to = (from + 1 + (int64_t)dice_below(RANKS - 1)) % RANKS;
+        int64_t sent = clocks[from], last = 0;
+
+        if (dice_one_in(2)) {
+            put_call(from, &clocks[from], dice_one_in(2) ? "solve" : "smooth", NULL, plain,
+                     sent + (int64_t)dice_below(50000));
+        } else if (!dice_one_in(10)) {
+            bool blocks = dice_one_in(2);
+
+            put_call(from, &clocks[from], blocks ? "MPI_Send" : "MPI_Isend", "send",
+                     (struct details){to, 0, 5000, NONE}, blocks ? clocks[to] : 0);
+            put_call(to, &clocks[to], "MPI_Recv", "post", (struct details){from, 0, 5000, NONE},
+                     sent);
+        } else {
+            for (int rank = 0; rank < RANKS; rank++)
+                last = MAX(last, clocks[rank]);
+            for (int rank = 0; rank < RANKS; rank++)
+                put_call(rank, &clocks[rank], "MPI_Reduce", NULL,
+                         (struct details){NONE, NONE, 8, collectives}, rank == to ? last : 0);
+            collectives++;
+        }
+    }
+    end_trace();
+}
+
+static const char *waits_in_order(enum merge_order order)
+{
+    struct trace_catalog catalog;
+
+    trace_catalog_init(&catalog, MADE(trace_open(output.path, note_warning, &failure)));
+    catalog.analysis = MADE(analysis_create(catalog.trace, &failure));
+    catalog.analysis->replay.merge.order = order;
+
+    const char *rows = rows_from_catalog(
+        &catalog.catalog,
+        "SELECT Kind, Name, CauseRank, CauseName, Calls, WaitNs FROM Wait UNION ALL "
+        "SELECT 'path', Name, Rank, NULL, NULL, PathNs FROM CriticalPath",
+        true);
+    trace_catalog_free(&catalog);
+    trace_close(catalog.trace);
+    return rows;
+}
+
+TEST(a_merge_by_cause_finds_the_waits_that_one_by_time_does)
+{
+    for (int round = dice_start(60); round > 0; round--) {
+        write_random_job();
+
+        char *wanted = strdup(waits_in_order(MERGE_BY_TIME));
+        assert_contains(wanted, "late receiver");
+        assert_string_equal(waits_in_order(MERGE_BY_CAUSE), wanted);
+        free(wanted);
+        discard_trace();
+    }
+}
+
 static void write_sixty_blocks(void)
 {
     begin_trace(2);
@@ -315,6 +396,7 @@ int main(void)
         cmocka_unit_test(waiting_is_counted_until_the_other_side_arrives),
         cmocka_unit_test(after_a_loss_messages_stay_unmatched),
         cmocka_unit_test(receives_are_paired_in_the_order_they_were_posted),
+        cmocka_unit_test(a_merge_by_cause_finds_the_waits_that_one_by_time_does),
         cmocka_unit_test(a_trace_cut_at_any_byte_opens_and_says_so),
         cmocka_unit_test(a_damaged_byte_costs_only_its_frame),
     };

@@ -31,9 +31,11 @@ export function themeColour(name) {
  */
 export function freshPen(canvas) {
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const width = Math.floor(canvas.clientWidth * devicePixelRatio);
+    const height = Math.floor(canvas.clientHeight * devicePixelRatio);
 
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = canvas.clientHeight * devicePixelRatio;
+    if (canvas.width === width && canvas.height === height) pen.reset();
+    else Object.assign(canvas, { width, height });
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";

@@ -60,11 +60,11 @@ function clipped(from, to) {
 function boxOf(item) {
     const thread = item.depth === LANE.counter ? 0 : item.other;
     const band = layout.band(layout.rows[item.process], thread);
-    const own = band.height < 8 ? band.height : Math.max(band.height * 0.75 ** item.depth, 3);
-    const tall = item.depth < 0 ? band.height : own;
+    const isWhole = item.depth <= 0 || band.height < 8;
+    const tall = isWhole ? band.height : Math.max(Math.round(band.height * 0.75 ** item.depth), 3);
+    const { x, width: wide } = clipped(item.start, item.start + item.length);
 
-    return { item, y: band.top + band.height - tall, height: tall,
-        ...clipped(item.start, item.start + item.length) };
+    return { item, x, y: band.top + band.height - tall, width: wide, height: tall };
 }
 
 /**
@@ -74,13 +74,15 @@ function boxOf(item) {
  * @param {string} search
  */
 function drawBlock(pen, { item, x, y, width: wide, height: tall }, search) {
-    const drawn = Math.max(wide, 1);
-    const share = (item.length ? item.amount / item.length : 1) * (wide / drawn);
+    // Whole pixels are sharper, and several times faster to fill.
+    const left = Math.round(x);
+    const drawn = Math.max(Math.round(x + wide) - left, 1);
+    const share = (item.length ? item.amount / item.length : 1) * Math.min(wide, 1);
     const dimmed = search && !`${item.name} ${item.site}`.toLowerCase().includes(search);
 
     if (item.colour !== colour) pen.fillStyle = colour = item.colour;
     pen.globalAlpha = dimmed ? 0.12 : search ? 1 : Math.min(0.2 + share, 1);
-    pen.fillRect(x, y, drawn - (wide > 6 ? 0.5 : 0), tall);
+    pen.fillRect(left, y, drawn - (wide > 12 ? 0.5 : 0), tall);
     if (wide > 30 && tall > 12 && pen.measureText(item.name).width < wide - 8) {
         pen.fillStyle = colour = LIGHT_COLOURS.includes(item.colour) ? "black" : "white";
         pen.fillText(item.name, x + 4, y + Math.min(tall / 2, 8));
@@ -196,7 +198,7 @@ function drawMarks(pen) {
     const isChosen = (/** @type {Shape} */ { item }) => item.start === chosen?.start &&
         item.process === chosen.process && item.other === chosen.other &&
         item.depth === chosen.depth;
-    const [box, arrow] = [boxes.find(isChosen), arrows.find(isChosen)];
+    const [box, arrow] = chosen ? [boxes.find(isChosen), arrows.find(isChosen)] : [];
 
     pen.lineWidth = 2.5;
     pen.strokeStyle = themeColour("ink");
@@ -215,6 +217,25 @@ function drawMarks(pen) {
     pen.fillText(text, x + wide / 2, AXIS_HEIGHT / 2);
 }
 
+/** Where the estimate begins, which is past the edge when there is none. */
+function sketchX() {
+    return Math.max(xOf(state.job?.sketchedFrom ?? Infinity), 0);
+}
+
+/** @param {Pen} pen */
+function veilSketch(pen) {
+    const x = sketchX();
+
+    if (x >= width) return;
+    pen.fillStyle = `${themeColour("paper")}66`;
+    pen.fillRect(x, AXIS_HEIGHT, width, height);
+    pen.fillStyle = themeColour("paper");
+    pen.fillRect(x, height - 22, width, 22);
+    pen.fillStyle = themeColour("ink");
+    pen.fillRect(x, AXIS_HEIGHT, 1, height);
+    pen.fillText("Estimated from a sample, until it has been read", x + 8, height - 11);
+}
+
 export function drawDiagram() {
     const pen = freshPen(canvas);
     const messages = state.choices.plain ? [] : state.picture.messages.filter((item) =>
@@ -223,6 +244,7 @@ export function drawDiagram() {
     [width, height] = [canvas.clientWidth, canvas.clientHeight];
     boxes = drawRows(pen, false).concat(layout.pinnedHeight ? drawRows(pen, true) : []);
     arrows = drawArrows(pen, messages.map(arrowOf), xOf(0));
+    veilSketch(pen);
     drawAxis(pen);
     drawMarks(pen);
 }
@@ -232,10 +254,11 @@ export function namesInView() {
     /** @type {Map<string, {colour: string, time: number}>} */
     const names = new Map();
 
-    for (const { item: { name, colour, amount, depth } } of boxes) {
-        const entry = names.get(name) ?? { colour, time: 0 };
+    for (const { item } of boxes) {
+        const entry = names.get(item.name);
 
-        if (depth >= 0) names.set(name, Object.assign(entry, { time: entry.time + amount }));
+        if (entry) entry.time += item.amount;
+        else if (item.depth >= 0) names.set(item.name, { colour: item.colour, time: item.amount });
     }
     return [...names].sort((a, b) => b[1].time - a[1].time).map(([name, it]) => [name, it.colour]);
 }
@@ -253,5 +276,5 @@ export function itemAt(x, y) {
             y >= shape.y && y <= shape.y + shape.height;
     });
 
-    return y < AXIS_HEIGHT ? undefined : (box ?? arrow)?.item;
+    return y < AXIS_HEIGHT || x > sketchX() ? undefined : (box ?? arrow)?.item;
 }

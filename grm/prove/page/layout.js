@@ -1,7 +1,5 @@
 // Where each process and thread lies, from top to bottom.
 
-import { isCall } from "./server.js";
-
 /** @import { Item, Process } from "./server.js" */
 
 export const AXIS_HEIGHT = 28;
@@ -72,7 +70,7 @@ export class Layout {
         for (const { process } of blocks) this.#idle[process] = 0;
         for (const block of blocks) {
             (this.#threads[block.process] ??= new Set()).add(block.other);
-            if (isCall(block)) this.#idle[block.process] += block.amount;
+            this.#idle[block.process] += block.inCalls;
         }
     }
 

@@ -1,5 +1,5 @@
-// Keeps the page up to date. A change of view is drawn at once from the picture in hand, and again
-// when the server has sent one with the right detail.
+// Keeps the page up to date. A change of view is drawn when the server has sent a picture with the
+// right detail. If that takes a while, it is first drawn from the picture in hand.
 
 import { canvas, drawDiagram } from "./diagram.js";
 import { beforePaint, element, showNotice, showStatus } from "./dom.js";
@@ -14,16 +14,20 @@ import { followTheme } from "./theme.js";
 const LIVE_PAUSE_MS = 40;
 const READING_PAUSE_MS = 300; // the server has better things to do
 const RETRY_PAUSE_MS = 2000;
+const PATIENCE_MS = 40;
 
 const { viewport, layout } = state;
 let pictureKey = "";
 let wake = () => {};
+let impatience = 0;
 
 function arrange() {
     layout.arrange(state.job?.processes ?? [], state.choices, element("rows").clientHeight);
 }
 
-const drawSoon = beforePaint(() => {
+function draw() {
+    clearTimeout(impatience);
+    impatience = 0;
     arrange();
     showLabels();
     drawDiagram();
@@ -31,7 +35,9 @@ const drawSoon = beforePaint(() => {
     showPanels();
     showPointed();
     if (wantedKey() === pictureKey) canvas.dispatchEvent(new Event("drawn"));
-});
+}
+
+const drawSoon = beforePaint(draw);
 
 /** Sorting by time needs that of all the rows. */
 function wantedProcesses() {
@@ -43,8 +49,8 @@ function wantedProcesses() {
 function wantedKey() {
     const { job } = state;
 
-    return [viewport.from, viewport.span, canvas.clientWidth, job?.edge, job?.final,
-        wantedProcesses()].join();
+    return [viewport.from, viewport.span, canvas.clientWidth, job?.edge, job?.sketchedFrom,
+        job?.final, wantedProcesses()].join();
 }
 
 async function learnJob() {
@@ -63,14 +69,13 @@ async function refresh() {
     const key = wantedKey();
     const numbers =
         await fetchItems(viewport.from, viewport.to, canvas.clientWidth, wantedProcesses());
-    await refreshOverview(job);
     // The picture may be newer than the names and processes in hand.
     if (!job.final) job = await learnJob();
     state.picture = readPicture(numbers, job.names);
     layout.learn(state.picture.blocks);
-    arrange();
     pictureKey = key;
-    drawSoon();
+    draw();
+    if (await refreshOverview(job)) drawOverview();
 }
 
 /** @param {number} [milliseconds]  without them, only the user ends the pause */
@@ -81,7 +86,11 @@ function pause(milliseconds) {
     });
 }
 
-onChange(() => (drawSoon(), wake()));
+onChange(() => {
+    if (wantedKey() === pictureKey) drawSoon();
+    else impatience ||= setTimeout(drawSoon, PATIENCE_MS);
+    wake();
+});
 addEventListener("hashchange", restore);
 restore();
 followTheme(changed);

@@ -1,55 +1,58 @@
-// The strip above the diagram: the share of the time in each kind of call, over the whole run.
+// The strip above the diagram: the share of the time in calls, over the whole run.
 
 import { element } from "./dom.js";
-import { fetchItems, isCall, readPicture } from "./server.js";
+import { fetchItems, readPicture } from "./server.js";
 import { changed, state } from "./state.js";
 import { freshPen, themeColour } from "./theme.js";
 
 const BINS = 300;
 const MAX_PROCESSES = 32; // of more, a sample is enough
 const LEAST_PAUSE_MS = 500;
+const COLOUR = "#d55e00";
 
 const canvas = /** @type {HTMLCanvasElement} */ (element("overview"));
-/** @type {Map<string, Float32Array>} by colour */
-let shares = new Map();
-let [edge, fetchedAt] = [0, -Infinity];
+const shares = new Float32Array(BINS);
+let [edge, fetchedAt, isFinal] = [0, -Infinity, false];
 
-/** @param {import("./server.js").Job} job */
+/**
+ * Returns whether there is something new to draw.
+ * @param {import("./server.js").Job} job
+ */
 export async function refreshOverview({ edge: end, processes, names, final }) {
-    if (!end || end === edge || (!final && performance.now() - fetchedAt < LEAST_PAUSE_MS)) return;
+    const isFresh = isFinal || (!final && performance.now() - fetchedAt < LEAST_PAUSE_MS);
+
+    if (!end || isFresh) return false;
 
     const step = Math.ceil(processes.length / MAX_PROCESSES);
     const sample = processes.map((_, index) => (index % step ? 0 : 1));
     const { blocks } = readPicture(await fetchItems(0, end, 2 * BINS, sample.join("")), names);
-    [edge, fetchedAt, shares] = [end, performance.now(), new Map()];
-    for (const { colour, start, length, amount } of blocks.filter(isCall)) {
-        const bins = shares.get(colour) ?? new Float32Array(BINS);
+    [edge, fetchedAt, isFinal] = [end, performance.now(), final];
+    shares.fill(0);
+    for (const { start, length, inCalls } of blocks) {
         const [left, right] = [start, start + length].map((time) => (time / end) * BINS);
-        const weight = amount / (length || 1) / Math.ceil(processes.length / step);
+        const weight = inCalls / (length || 1) / Math.ceil(processes.length / step);
 
         for (let bin = Math.floor(left); bin < Math.min(right, BINS); bin++) {
-            bins[bin] += weight * (Math.min(right, bin + 1) - Math.max(left, bin));
+            shares[bin] += weight * (Math.min(right, bin + 1) - Math.max(left, bin));
         }
-        shares.set(colour, bins);
     }
+    return true;
 }
 
 export function drawOverview() {
     const pen = freshPen(canvas);
     const { clientWidth: width, clientHeight: height } = canvas;
     const scale = width / (state.viewport.edge || 1);
-    const [bin, filled] = [(edge * scale) / BINS, new Float32Array(BINS)];
+    const bin = (edge * scale) / BINS;
 
     pen.fillStyle = themeColour("idle");
     pen.fillRect(0, 0, width, height);
-    for (const [colour, bins] of [...shares].sort()) {
-        pen.fillStyle = colour;
-        bins.forEach((share, i) => {
-            const [left, right] = [Math.round(i * bin), Math.round((i + 1) * bin)];
+    pen.fillStyle = COLOUR;
+    shares.forEach((share, i) => {
+        const [left, right] = [Math.round(i * bin), Math.round((i + 1) * bin)];
 
-            pen.fillRect(left, height * (1 - (filled[i] += share)), right - left, height * share);
-        });
-    }
+        pen.fillRect(left, height * (1 - share), right - left, height * share);
+    });
 
     const [left, wide] = [state.viewport.from * scale, Math.max(state.viewport.span * scale, 2)];
     pen.fillStyle = `${themeColour("paper")}99`;

@@ -20,6 +20,7 @@ import { Result } from "./result.js";
  * @property {string|null} command
  * @property {string} origin  the first event's time, which has too many digits for a number
  * @property {number|null} edge  the latest time that can be drawn
+ * @property {number|null} sketchedFrom  from here on it is only estimated, for now
  * @property {string|null} failure
  * @property {number} events
  * @property {number} progress  the share of them that can be drawn
@@ -35,13 +36,13 @@ import { Result } from "./result.js";
  * @property {number} process  an index into the job's processes
  * @property {number} other  a thread, or the process that receives a message
  * @property {number} depth  or one of LANE
- * @property {number} named  the index of its name
  * @property {string} name  of a message: the site of its send
  * @property {string} colour
  * @property {string} site  of a message: that of its receive
  * @property {number} start
  * @property {number} length
  * @property {number} amount  time inside the blocks, or the messages' bytes
+ * @property {number} inCalls  the part of that time that was in MPI and the like
  * @property {number} count
  * @property {number} detail  a block's bytes, a message's tag, or an event's value
  */
@@ -50,7 +51,7 @@ import { Result } from "./result.js";
 
 export const LANE = { messages: -1, marks: -2, counter: -3, losses: -4, stalls: -5 };
 
-const FIELDS = 10;
+const FIELDS = 11;
 const NO_NAME = ["", "#8792a2"];
 
 /**
@@ -95,27 +96,32 @@ export async function fetchItems(from, to, pixels, processes) {
 export function readPicture(numbers, names) {
     /** @type {Picture} */
     const picture = { blocks: [], messages: [], events: [] };
+    /** @type {Map<number, Item[]>} by depth and name, so that the pen seldom changes its colour */
+    const kinds = new Map();
+    const kin = (/** @type {number} */ key) => kinds.get(key) ?? kinds.set(key, []).get(key) ?? [];
 
     for (let at = 0; at < numbers.length; at += FIELDS) {
         const depth = numbers[at + 2];
         const named = names[numbers[at + 3]] ?? NO_NAME;
+        const list = depth >= 0 ? kin(depth * (names.length + 1) + numbers[at + 3] + 1)
+            : depth === LANE.messages ? picture.messages : picture.events;
 
-        picture[depth >= 0 ? "blocks" : depth === LANE.messages ? "messages" : "events"].push({
+        list.push({
             process: numbers[at],
             other: numbers[at + 1],
             depth,
-            named: numbers[at + 3],
             name: named[0],
             colour: named[1],
             site: (names[numbers[at + 4]] ?? NO_NAME)[0],
             start: numbers[at + 5],
             length: numbers[at + 6],
             amount: numbers[at + 7],
-            count: numbers[at + 8],
-            detail: numbers[at + 9],
+            inCalls: numbers[at + 8],
+            count: numbers[at + 9],
+            detail: numbers[at + 10],
         });
     }
-    picture.blocks.sort((a, b) => a.depth - b.depth || a.named - b.named);
+    picture.blocks = [...kinds].sort(([a], [b]) => a - b).flatMap(([, items]) => items);
     picture.events.sort((a, b) => a.start - b.start);
     return picture;
 }
@@ -137,9 +143,4 @@ export async function records(sql) {
 
     return Array.from({ length: rows.count }, (_, index) =>
         Object.fromEntries(rows.row(index).map((value, column) => [rows.names[column], value])));
-}
-
-/** @param {Item} item */
-export function isCall({ name }) {
-    return /^(MPI_|pvm_|omp (barrier|taskwait|taskgroup))/.test(name);
 }

@@ -1,10 +1,11 @@
-#include "grm/analysis/calls.h"
+#include "grm/tables/calls.h"
 
 #include "common/base/array.h"
 #include "common/base/number.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool matches(const char *name, const char *pattern)
 {
@@ -34,6 +35,9 @@ enum call_class call_class_of(const char *name)
         {"@(MPI|pvm)_*", CALL_OTHER},
     };
 
+    if (!name || (strncmp(name, "MPI_", 4) != 0 && strncmp(name, "pvm_", 4) != 0 &&
+                  strncmp(name, "omp ", 4) != 0))
+        return CALL_OWN; /* which spares a program of many functions the patterns */
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (matches(name, classes[i].pattern))
             return classes[i].class;

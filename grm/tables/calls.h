@@ -24,6 +24,12 @@ enum call_class {
 /* `name` may be NULL. */
 enum call_class call_class_of(const char *name);
 
+/* Whether it may last until another process has done something. */
+static inline bool call_may_wait(enum call_class class)
+{
+    return class > CALL_OPENMP_WAIT && class != CALL_START_SEND && class != CALL_POST;
+}
+
 /* Whether it starts something that a later MPI_Wait may wait for, and that makes no event. */
 bool call_starts_unseen_work(const char *name);
 /* Whether no process can leave this collective before all have entered it. */
