@@ -20,14 +20,19 @@ struct prove {
     struct inquiry inquiry;
     pthread_t indexer;
     bool indexing;
-    atomic_bool stopping;
+    atomic_bool stopping, has_painted;
     struct private_page page;
 };
 
 static void *keep_indexing(void *context)
 {
     struct prove *prove = context;
+    int64_t patience = clock_monotonic() + 2 * SECOND;
 
+    /* With a sketch to show, the browser needs the cores first. */
+    while (prove->scene.sketch_edge != NONE && !prove->has_painted && !prove->stopping &&
+           clock_monotonic() < patience)
+        clock_sleep(TRACE_POLL);
     while (!prove->stopping && !scene_is_final(&prove->scene)) {
         pthread_mutex_lock(&prove->lock);
         scene_advance(&prove->scene);
@@ -77,6 +82,7 @@ static int serve_picture(struct prove *prove, struct http_request *request, stru
 {
     struct picture_request picture = {.processes = http_parameter(request, "processes")};
 
+    prove->has_painted = true;
     if (!read_number(request, "pixels", 2, 1 << 14, &picture.pixels))
         return error_set(err, "pixels must be a whole number in its range");
     return read_stretch(request, &picture.from, &picture.to, err) < 0
