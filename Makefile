@@ -75,7 +75,7 @@ $B/obj/server/page.o $B/obj/grm/prove/page.o: common/web/page_files.S $(wildcard
 # Each program and library takes from this archive only what it calls.
 PARTS = $B/obj/parts.a
 $(PARTS): $(filter-out %/main.o,$(call objects,common/*/*.c librgma/*.c schema/*.c registry/*.c \
-		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/monitor/*.c grm/merge/*.c grm/analysis/*.c \
+		producer/*.c consumer/*.c server/*.c grm/tables/*.c grm/link/*.c grm/monitor/*.c grm/merge/*.c grm/analysis/*.c \
 		grm/prove/*.c)) \
 		$B/obj/server/page.o $B/obj/grm/prove/page.o
 	$(call SAY,AR) rm -f $@ && $(AR) qcs $@ $^
@@ -139,12 +139,15 @@ $B/share/rgma/vdb/default.xml: schema/default.xml
 $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
 	$(call SAY,GEN) $(CC) -E -P -x c -I. -o $@ $<
 
+$B/share/grm/openmpi.conf: grm/preload/openmpi.conf
+	@install -D -m 644 $< $@
+
 VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
 PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libglite-rgma-c.so \
 	lib/libglite-rgma-c.so.6 lib/libgrmtrace.so lib/grm/libgrm-preload.so \
 	$(MPIS:%=lib/grm/wrappers-for-%) lib/libgrmtrace-fortran.a lib/pkgconfig/grmtrace-fortran.pc \
 	include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
-	lib/pkgconfig/grmtrace.pc)
+	lib/pkgconfig/grmtrace.pc share/grm/openmpi.conf)
 
 # Examples, and the programs that tests and benchmarks run, link as a user's would.
 LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(MPI_LIBS) -lssl -lcrypto -lm

@@ -170,7 +170,7 @@ void mediator_survey(struct mediator *mediator, const struct relation *relation,
     if (terms->endpoint_count)
         return;
     if (!survey.chosen && (terms->type == QUERY_HISTORY || terms->type == QUERY_LATEST))
-        mediator_warn(mediator, "No suitable producers to answer the query");
+        mediator_warn(mediator, WARNING_NO_PRODUCERS);
     if (reads_history &&
         survey.oldest_archiver > MAX(survey.oldest_forgetful, clock_monotonic() - terms->interval))
         mediator_warn(mediator, "One or more producers has an insufficient retention period for "

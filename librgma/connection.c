@@ -51,6 +51,11 @@ static bool use_tls(CURL *curl, const struct site *site)
     curl_easy_setopt(curl, CURLOPT_SSLVERSION, CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_MAXLIFETIME_CONN, (long)LIFETIME_SECONDS);
+    if (*site->pin)
+        return !curl_easy_setopt(curl, CURLOPT_PINNEDPUBLICKEY, site->pin) &&
+               !curl_easy_setopt(curl, CURLOPT_CAINFO, NULL) &&
+               !curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L) &&
+               !curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
     return !curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, check_revocation) &&
            !curl_easy_setopt(curl, CURLOPT_KEYPASSWD, site->password) &&
            (!*site->ca_folder || (!curl_easy_setopt(curl, CURLOPT_CAINFO, NULL) &&
@@ -198,7 +203,10 @@ static int perform(struct connection *connection, struct post post, struct reply
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, post.body->size ? post.body->data : "");
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)post.body->size);
 
+    reply->asked = clock_monotonic();
+
     CURLcode code = curl_easy_perform(curl);
+    reply->answered = clock_monotonic();
     if (code)
         return explain(connection, code, err);
     if ((reply->has_frames = !strcmp(header(connection, "Content-Type"), FRAMES_CONTENT_TYPE))) {

@@ -29,11 +29,11 @@ struct request producer_declaration(const char *table, const char *predicate)
     return request;
 }
 
-int publisher_open(struct publisher *publisher, const char *url, struct producer_terms terms,
-                   struct error *err)
+int publisher_open(struct publisher *publisher, const struct site *site,
+                   struct producer_terms terms, struct error *err)
 {
     publisher->origin = random_number() | 1;
-    return remote_create(&publisher->remote, url, producer_creation(terms), err);
+    return remote_create(&publisher->remote, site, producer_creation(terms), err);
 }
 
 void publisher_free(struct publisher *publisher)

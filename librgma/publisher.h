@@ -31,8 +31,8 @@ struct request producer_creation(struct producer_terms terms);
 struct request producer_declaration(const char *table, const char *predicate);
 
 /* Fills a zeroed publisher. Free it even after a failure. */
-int publisher_open(struct publisher *publisher, const char *url, struct producer_terms terms,
-                   struct error *err);
+int publisher_open(struct publisher *publisher, const struct site *site,
+                   struct producer_terms terms, struct error *err);
 void publisher_free(struct publisher *publisher);
 
 /* Declaring a table again gives the same outlet. */

@@ -39,13 +39,13 @@ static int establish(struct remote *remote, struct error *err)
     return id < 0 ? -1 : 0;
 }
 
-int remote_create(struct remote *remote, const char *url, struct request creation,
+int remote_create(struct remote *remote, const struct site *site, struct request creation,
                   struct error *err)
 {
     pthread_mutex_init(&remote->lock, NULL);
     remote->creation = creation;
     remote->id = -1;
-    if (!(remote->site = site_find(url, err)) || establish(remote, err) < 0)
+    if (!(remote->site = site ? site : site_find(NULL, err)) || establish(remote, err) < 0)
         return -1;
     keep_alive_add(remote);
     return 0;

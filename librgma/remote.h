@@ -24,8 +24,8 @@ struct remote {
 };
 
 /* Fills a zeroed remote, and takes over `creation`, whose patience serves for all its calls. A
- * NULL `url` is the one in the settings. Free the remote even after a failure. */
-int remote_create(struct remote *remote, const char *url, struct request creation,
+ * NULL `site` is the one in the settings. Free the remote even after a failure. */
+int remote_create(struct remote *remote, const struct site *site, struct request creation,
                   struct error *err);
 void remote_free(struct remote *remote);
 

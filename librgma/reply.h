@@ -12,8 +12,9 @@ struct reply {
     struct buffer warning;
     struct xml *document;
     ARRAY(const char *) cells; /* of an XML reply; NULL for NULL */
-    int64_t interval; /* the termination interval that came with a new resource's id; or 0 */
-    size_t completed; /* after an error: how many inserts succeeded */
+    int64_t interval;        /* the termination interval that came with a new resource's id; or 0 */
+    int64_t asked, answered; /* monotonic */
+    size_t completed;        /* after an error: how many inserts succeeded */
 };
 
 /* Reads the body as R-GMA's XML. An error reply is a failure. */

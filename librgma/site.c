@@ -148,16 +148,17 @@ static int read_token(struct draft *draft, const char *path, struct error *err)
     return 0;
 }
 
-static const struct site *intern(const struct site *draft, struct error *err)
+const struct site *site_make(struct site settings, struct error *err)
 {
     static struct map sites;
-    const char *const texts[] = {draft->url,      draft->certificate, draft->key,
-                                 draft->password, draft->ca_folder,   draft->token};
+    const char *const texts[] = {settings.url,      settings.certificate, settings.key,
+                                 settings.password, settings.ca_folder,   settings.token,
+                                 settings.pin};
     struct buffer key = {0};
     const char *at[COUNT_OF(texts)];
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        buffer_append(&key, texts[i], strlen(texts[i]) + 1);
+        buffer_append(&key, texts[i] ? texts[i] : "", texts[i] ? strlen(texts[i]) + 1 : 1);
     shared_lock();
     struct site *site =
         key.failed ? NULL : map_obtain(&sites, key.data, key.size, sizeof *site + key.size);
@@ -166,7 +167,7 @@ static const struct site *intern(const struct site *draft, struct error *err)
         at[0] = memcpy(site + 1, key.data, key.size);
         for (size_t i = 1; i < COUNT_OF(at); i++)
             at[i] = at[i - 1] + strlen(at[i - 1]) + 1;
-        *site = (struct site){at[0], at[1], at[2], at[3], at[4], at[5]};
+        *site = (struct site){at[0], at[1], at[2], at[3], at[4], at[5], at[6]};
     }
     shared_unlock();
     buffer_free(&key);
@@ -177,18 +178,17 @@ static const struct site *intern(const struct site *draft, struct error *err)
 
 const struct site *site_find(const char *url, struct error *err)
 {
-    struct draft draft = {.site = {"", "", "", "", "", ""}};
+    struct draft draft = {.site = {"", "", "", "", "", "", ""}};
     const char *token_file = variable("RGMA_TOKEN_FILE");
     int status = find_url(&draft, url, err);
     bool local = status == 0 && *draft.site.url == 'u';
 
-    /* A private server knows no tokens, and whoever may take its name must not get one. */
-    if (status == 0 && token_file && !(local && draft.site.url[strlen(UNIX_SCHEME)] == '@'))
+    if (status == 0 && token_file)
         status = read_token(&draft, token_file, err);
     if (status == 0 && !local)
         status = find_credentials(&draft, err);
 
-    const struct site *site = status < 0 ? NULL : intern(&draft.site, err);
+    const struct site *site = status < 0 ? NULL : site_make(draft.site, err);
     buffer_free(&draft.url);
     buffer_free(&draft.configuration);
     buffer_free(&draft.trust_file);

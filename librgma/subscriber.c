@@ -16,10 +16,10 @@ struct request subscriber_creation(struct subscriber_query query)
     return request;
 }
 
-int subscriber_open(struct subscriber *subscriber, const char *url, struct request creation,
+int subscriber_open(struct subscriber *subscriber, const struct site *site, struct request creation,
                     struct error *err)
 {
-    return remote_create(&subscriber->remote, url, creation, err);
+    return remote_create(&subscriber->remote, site, creation, err);
 }
 
 void subscriber_free(struct subscriber *subscriber)

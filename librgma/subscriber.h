@@ -26,7 +26,7 @@ struct request subscriber_creation(struct subscriber_query query);
 
 /* Fills a zeroed subscriber, and takes over `creation`. The query is running by the time that this
  * returns. Free the subscriber even after a failure. */
-int subscriber_open(struct subscriber *subscriber, const char *url, struct request creation,
+int subscriber_open(struct subscriber *subscriber, const struct site *site, struct request creation,
                     struct error *err);
 void subscriber_free(struct subscriber *subscriber);
 

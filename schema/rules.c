@@ -11,11 +11,11 @@ enum { MAX_RULES = 1000, MAX_RULE_SIZE = 16000 };
 
 /* To SQL a placeholder is a quoted name, so credentials are a condition on one row of this table.
  */
-enum { DN, GROUP, ROLE, CAPABILITY, PLACEHOLDER_COUNT };
-static struct column placeholder_columns[] = {{"DN", .type = VALUE_TEXT},
-                                              {"GROUP", .type = VALUE_TEXT},
-                                              {"ROLE", .type = VALUE_TEXT},
-                                              {"CAPABILITY", .type = VALUE_TEXT}};
+enum { DN, GROUP, ROLE, CAPABILITY, GRANTOR, GRANT, PLACEHOLDER_COUNT };
+static struct column placeholder_columns[] = {
+    {"DN", .type = VALUE_TEXT},      {"GROUP", .type = VALUE_TEXT},
+    {"ROLE", .type = VALUE_TEXT},    {"CAPABILITY", .type = VALUE_TEXT},
+    {"GRANTOR", .type = VALUE_TEXT}, {"GRANT", .type = VALUE_TEXT}};
 static const struct table placeholders = {.columns = {placeholder_columns, PLACEHOLDER_COUNT, 0}};
 
 struct part {
@@ -28,7 +28,7 @@ struct rule {
     struct part predicate, credentials, action;
 };
 
-/* What the placeholders stand for, under one of a caller's FQANs. */
+/* What the placeholders stand for, under one of a caller's FQANs and one of its grants. */
 struct identity {
     struct part values[PLACEHOLDER_COUNT];
 };
@@ -79,7 +79,10 @@ static struct part attribute(const char *fqan, const char *label)
 /* An FQAN is /group/subgroup/Role=role/Capability=capability. */
 static struct identity identity_of(const struct caller *caller, size_t index)
 {
-    const char *fqan = index < caller->fqans.count ? caller->fqans.items[index] : "";
+    size_t fqans = MAX(caller->fqans.count, 1);
+    struct grant grant = index / fqans < caller->grants.count ? caller->grants.items[index / fqans]
+                                                              : (struct grant){"", ""};
+    const char *fqan = caller->fqans.count ? caller->fqans.items[index % fqans] : "";
     const char *group = fqan + (*fqan == '/'), *equals = strchr(group, '=');
     const char *end =
         equals ? memrchr(group, '/', (size_t)(equals - group)) : group + strlen(group);
@@ -87,7 +90,9 @@ static struct identity identity_of(const struct caller *caller, size_t index)
     return (struct identity){{{caller->subject, (int)strlen(caller->subject)},
                               {group, end ? (int)(end - group) : 0},
                               attribute(fqan, "/Role="),
-                              attribute(fqan, "/Capability=")}};
+                              attribute(fqan, "/Capability="),
+                              {grant.grantor, (int)strlen(grant.grantor)},
+                              {grant.name, (int)strlen(grant.name)}}};
 }
 
 static const char *text_of(struct buffer *scratch, const char *prefix, struct part part)
@@ -252,11 +257,24 @@ bool rules_have_schema_rule(const json_t *rules)
     return next_rule(rules, &(size_t){0}, false, &(struct rule){0});
 }
 
-/* Finds the next FQAN, from *index on, under which the rule gives the caller the action. */
-static bool next_grant(const struct rule *rule, const struct caller *caller, char action,
+static bool is_about_grants(const struct rule *rule)
+{
+    const char *start = rule->is_data ? rule->predicate.text : rule->credentials.text;
+
+    for (struct token token = token_at(start); token.text < rule->action.text;
+         token = token_after(token))
+        if (placeholder_of(token) >= GRANTOR)
+            return true;
+    return false;
+}
+
+/* Finds the next identity, from *index on, under which the rule gives the caller the action. */
+static bool next_match(const struct rule *rule, const struct caller *caller, char action,
                        size_t *index, struct identity *identity)
 {
-    while (has_action(rule, action) && *index < MAX(caller->fqans.count, 1)) {
+    size_t count = MAX(caller->fqans.count, 1) * (is_about_grants(rule) ? caller->grants.count : 1);
+
+    while (has_action(rule, action) && *index < count) {
         *identity = identity_of(caller, (*index)++);
         if (credentials_match(rule, identity))
             return true;
@@ -269,7 +287,7 @@ bool rules_allow(const json_t *rules, const struct caller *caller, char action)
     struct rule rule;
 
     for (size_t at = 0; next_rule(rules, &at, false, &rule);)
-        if (next_grant(&rule, caller, action, &(size_t){0}, &(struct identity){0}))
+        if (next_match(&rule, caller, action, &(size_t){0}, &(struct identity){0}))
             return true;
     return false;
 }
@@ -282,7 +300,7 @@ int rules_condition(const json_t *rules, const struct table *table, const struct
 
     *where = condition_never();
     for (size_t at = 0; *where && next_rule(rules, &at, true, &rule);) {
-        for (size_t index = 0; *where && next_grant(&rule, caller, action, &index, &identity);) {
+        for (size_t index = 0; *where && next_match(&rule, caller, action, &index, &identity);) {
             struct condition *rows = NULL;
             int status = parse_predicate(&rule, &identity, table, &rows, err);
 

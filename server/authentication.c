@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/socket.h"
+#include "server/grants.h"
 #include "server/hosts.h"
 #include "server/tokens.h"
 
@@ -73,6 +74,8 @@ static struct caller *identify_certificate(const struct services *services,
     http_visit_certificates(request, add_certificate, &chain);
     if (chain.broken)
         error_set(err, "the client's certificates cannot be read");
+    else if (services->settings->private_url)
+        error_set(err, "this server needs a token");
     else if (sk_X509_num(chain.certificates) <= 0)
         error_set(err, "this server needs a client certificate, or a token");
     else if (!(caller = trust_identify(&services->tls->trust, chain.certificates, err)))
@@ -90,7 +93,7 @@ static bool owns_server(const struct services *services, const struct caller *ca
 static int locate(const struct services *services, int fd, struct caller *caller, struct error *err)
 {
     if (!caller->local)
-        return host_of_peer(fd, caller, err);
+        return host_of_peer(fd, caller, !services->settings->private_url, err);
     for (size_t i = 0; services->host[i] && i + 1 < sizeof caller->host; i++)
         caller->host[i] = (char)toupper((unsigned char)services->host[i]);
     return 0;
@@ -116,7 +119,8 @@ static struct caller *identify(const struct services *services, struct http_requ
     caller->owns_server = owns_server(services, caller);
     if (services->settings->only_owner && !caller->owns_server)
         error_set(err, "this server serves only the user who started it");
-    else if (locate(services, fd, caller, err) == 0)
+    else if (locate(services, fd, caller, err) == 0 &&
+             grants_read(services->database, caller, err) == 0)
         return caller;
     caller_release(caller);
     return NULL;
@@ -135,8 +139,7 @@ struct caller *authenticate(const struct services *services, struct http_request
         error_no_memory(err);
         return NULL;
     }
-    if (!proof->caller || authorization || proof->caller->by_token ||
-        (now >= proof->expiry && !proof->caller->local)) {
+    if (!proof->caller || authorization || proof->caller->by_token || now >= proof->expiry) {
         caller_release(proof->caller);
         *proof = (struct proof){identify(services, request, authorization, err),
                                 now + TRUST_PERIOD_SECONDS * SECOND};

@@ -87,7 +87,7 @@ static void look_up_name(struct caller *caller)
 }
 
 /* Some clients connect anew for every call, so names are remembered. */
-int host_of_peer(int fd, struct caller *caller, struct error *err)
+int host_of_peer(int fd, struct caller *caller, bool by_name, struct error *err)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct known_name {
@@ -99,6 +99,9 @@ int host_of_peer(int fd, struct caller *caller, struct error *err)
     if (getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) < 0 ||
         !spell_address((struct sockaddr *)&peer, caller->address))
         return error_system(err, "cannot tell the client's address");
+    memcpy(caller->host, caller->address, sizeof caller->address);
+    if (!by_name)
+        return 0;
 
     struct known_name *slot =
         &names[XXH3_64bits(caller->address, strlen(caller->address)) % COUNT_OF(names)];

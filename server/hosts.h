@@ -3,8 +3,9 @@
 
 #include "common/base/caller.h"
 
-/* Fills in the address and the host of the caller at the other end of a TCP socket. */
-int host_of_peer(int fd, struct caller *caller, struct error *err);
+/* Fills in the address and the host of the caller at the other end of a TCP socket. Without
+ * `by_name` the host is the address, which saves asking DNS. */
+int host_of_peer(int fd, struct caller *caller, bool by_name, struct error *err);
 
 /* Refuses a caller whose host ends with none of the suffixes in the file. */
 int host_check_listed(const char *list_path, const struct caller *caller, struct error *err);

@@ -22,5 +22,7 @@ static const struct database_layout server_layout = {
     "CREATE TRIGGER drop_archives AFTER DELETE ON definition"
     "    BEGIN DELETE FROM archive WHERE table_id = old.id; END;"
     "CREATE TABLE token (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB NOT NULL UNIQUE,"
-    "    subject TEXT NOT NULL, label TEXT NOT NULL, expiry INTEGER NOT NULL);",
+    "    subject TEXT NOT NULL, label TEXT NOT NULL, expiry INTEGER NOT NULL);"
+    "CREATE TABLE permit (grantee TEXT NOT NULL, grantor TEXT NOT NULL, name TEXT NOT NULL,"
+    "    PRIMARY KEY (grantee, grantor, name));",
 };

@@ -18,6 +18,7 @@
  * libmicrohttpd clears this much memory for every request. */
 #define HTTPS_HEAD_SIZE MIB
 #define LOCAL_HEAD_SIZE (192 * KIB)
+#define PRIVATE_HEAD_SIZE (64 * KIB)
 #define SQLITE_MEMORY (4 * GIB)
 
 static bool is_this_server(const void *context, const char *host, int port)
@@ -94,16 +95,19 @@ static int prepare_https(struct server *server, const struct server_settings *se
         {settings->ca_folder, settings->voms_folder, PTHREAD_MUTEX_INITIALIZER, .store = NULL},
         .admits_tls10 = settings->admits_tls10};
     server->port = settings->port;
-    if (tls_host_open(&server->tls, settings->certificate, settings->key, err) < 0 ||
+    if ((settings->private_url
+             ? tls_host_make(&server->tls, server->host, err)
+             : tls_host_open(&server->tls, settings->certificate, settings->key, err)) < 0 ||
         (settings->client_list && access(settings->client_list, R_OK) < 0 &&
          error_system(err, "cannot read %s", settings->client_list)))
         return -1;
 
     int listener = listener_open(settings->host, &server->port, err);
     bool by_given_name = !strchr(settings->host, ':') && *settings->host &&
-                         tls_host_is_named(&server->tls, settings->host);
+                         (settings->private_url || tls_host_is_named(&server->tls, settings->host));
     snprintf(server->https_url, sizeof server->https_url, "https://%s:%d/R-GMA",
              by_given_name ? settings->host : server->tls.name, server->port);
+    server->services.port = server->port;
     server->services.tls = &server->tls;
     server->services.url = server->https_url;
     return listener;
@@ -126,6 +130,7 @@ int server_start(struct server *server, const struct server_settings *settings,
                                          .host = server->host,
                                          .owner = buffer_text(&server->owner),
                                          .start_time = clock_wall(),
+                                         .epoch = clock_epoch(),
                                          .last_request = clock_monotonic()};
     if ((settings->listens && (https = prepare_https(server, settings, err)) < 0) ||
         create_services(server, place, err) < 0 || start_own_producers(server, err) < 0) {
@@ -135,7 +140,7 @@ int server_start(struct server *server, const struct server_settings *settings,
     }
     if (!(server->local = http_start(place.listener, options, err)) || https < 0)
         return server->local ? 0 : -1;
-    options.max_head = HTTPS_HEAD_SIZE;
+    options.max_head = settings->private_url ? PRIVATE_HEAD_SIZE : HTTPS_HEAD_SIZE;
     options.certificate_pem = server->tls.certificate_pem.data;
     options.key_pem = server->tls.key_pem.data;
     options.admits_tls10 = settings->admits_tls10;

@@ -1,5 +1,6 @@
 /* RGMAService, and the operations that several servlets share. */
 #include "common/table/timestamp.h"
+#include "server/grants.h"
 #include "server/reply.h"
 #include "server/tokens.h"
 
@@ -18,6 +19,28 @@ static int get_termination_interval(struct call *call)
 static int get_subject(struct call *call)
 {
     return reply_text(call, call->caller->subject);
+}
+
+/* The first never jumps. With the second it is about the wall clock's time. */
+static int get_time(struct call *call)
+{
+    struct tuples tuples = {0};
+
+    tuples_add_number(&tuples, clock_monotonic());
+    tuples_add_number(&tuples, call->services->epoch);
+    return reply_tuples(call, 0, &tuples, 2);
+}
+
+static int get_endpoint(struct call *call)
+{
+    struct tuples tuples = {0};
+
+    if (!call->services->tls)
+        return error_set(&call->err, "the server listens on no network");
+    tuples_add_text(&tuples, call->services->url);
+    tuples_add_number(&tuples, call->services->port);
+    tuples_add_text(&tuples, call->services->tls->pin);
+    return reply_tuples(call, 0, &tuples, 3);
 }
 
 static int show_sign_of_life(struct call *call)
@@ -102,10 +125,50 @@ static int revoke_token(struct call *call)
                                                       &call->err));
 }
 
+static int change_grant(struct call *call, bool gives)
+{
+    const char *grantee = call_text(call, "subject"), *name = call_text(call, "name");
+
+    return call->failed
+               ? -1
+               : reply_ok(call, (gives ? grant_give : grant_revoke)(call->services->database,
+                                                                    call->caller, grantee, name,
+                                                                    &call->err));
+}
+
+static int give_grant(struct call *call)
+{
+    return change_grant(call, true);
+}
+
+static int revoke_grant(struct call *call)
+{
+    return change_grant(call, false);
+}
+
+static int add_grant(void *tuples, const struct cell *row, struct error *err)
+{
+    (void)err;
+    tuples_add_value(tuples, row[0].value);
+    tuples_add_value(tuples, row[1].value);
+    return 0;
+}
+
+static int list_grants(struct call *call)
+{
+    struct tuples tuples = {0};
+
+    return reply_tuples(
+        call, grant_list(call->services->database, call->caller, add_grant, &tuples, &call->err),
+        &tuples, 2);
+}
+
 const struct operation service_operations[] = {
     {"getVersion", get_version, AT(SERVICE)},
     {"getTerminationInterval", get_termination_interval, AT(SERVICE)},
     {"getSubject", get_subject, AT(SERVICE)},
+    {"getTime", get_time, AT(SERVICE)},
+    {"getEndpoint", get_endpoint, AT(SERVICE)},
     {"getMetrics", metrics_serve, AT(SERVICE)},
     {"showSignOfLife", show_sign_of_life, AT_PRODUCERS | AT(CONSUMER)},
     {"listTupleStores", list_stores, AT(SERVICE) | AT_PRODUCERS},
@@ -113,5 +176,8 @@ const struct operation service_operations[] = {
     {"createToken", create_token, AT(SERVICE)},
     {"listTokens", list_tokens, AT(SERVICE)},
     {"revokeToken", revoke_token, AT(SERVICE)},
+    {"grant", give_grant, AT(SERVICE)},
+    {"listGrants", list_grants, AT(SERVICE)},
+    {"revokeGrant", revoke_grant, AT(SERVICE)},
     {0},
 };

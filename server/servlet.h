@@ -23,8 +23,10 @@ struct services {
     const char *url, *host;
     const char *owner;     /* the subject of the user who runs the server */
     struct caller *itself; /* the owner of the producers that the server makes */
+    int port;              /* of HTTPS */
     int64_t start_time;
-    _Atomic int64_t last_request;            /* monotonic */
+    int64_t epoch;                /* the wall clock less the monotonic one, at the start */
+    _Atomic int64_t last_request; /* monotonic */
     atomic_int busy_requests, most_requests; /* pops that may wait are not counted */
 };
 

@@ -35,7 +35,8 @@ static const char usage[] =
     "  --termination-interval SECONDS   close a resource whose client is silent so long (900)\n"
     "  --idle-exit SECONDS  stop after so long without a call, unless that would lose rows\n"
     "  --private URL        for a program that runs a server of its own: keep nothing, serve only\n"
-    "                       this user, on descriptor 3, and stop when standard input ends\n"
+    "                       this user, on descriptor 3, and stop when standard input ends;\n"
+    "                       with --listen it makes its own certificate, and takes only tokens\n"
     "  --help, --version\n";
 
 static int64_t number(const char *text, int64_t low, int64_t high, const char *what)
@@ -147,11 +148,13 @@ struct server_settings server_settings_read(int argc, char **argv)
         exit(EXIT_USAGE);
     }
     settings.only_owner = settings.private_url;
-    if (settings.listens && !settings.vdb_folder)
+
+    bool is_site = settings.listens && !settings.private_url;
+    if (is_site && !settings.vdb_folder)
         settings.vdb_folder = in_rgma_home(vdb_folder, "var/rgma-server/vdb");
-    if (settings.listens && !settings.client_list)
+    if (is_site && !settings.client_list)
         settings.client_list = in_rgma_home(client_list, "etc/rgma-server/client-acl.txt");
-    if (settings.listens && !settings.secondaries_folder)
+    if (is_site && !settings.secondaries_folder)
         settings.secondaries_folder = in_rgma_home(secondaries, "etc/rgma-sp-manager");
     settings.is_users_own = !settings.data && !settings.listens && !settings.private_url;
     return settings;

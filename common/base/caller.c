@@ -24,6 +24,18 @@ int caller_add_fqan(struct caller *caller, const char *fqan, struct error *err)
     return error_no_memory(err);
 }
 
+int caller_add_grant(struct caller *caller, const char *grantor, const char *name,
+                     struct error *err)
+{
+    struct grant grant = {strdup(grantor), strdup(name)};
+
+    if (grant.grantor && grant.name && ARRAY_PUSH(caller->grants, grant))
+        return 0;
+    free(grant.grantor);
+    free(grant.name);
+    return error_no_memory(err);
+}
+
 struct caller *caller_share(struct caller *caller)
 {
     caller->references++;
@@ -36,6 +48,11 @@ void caller_release(struct caller *caller)
         return;
     for (size_t i = 0; i < caller->fqans.count; i++)
         free(caller->fqans.items[i]);
+    for (size_t i = 0; i < caller->grants.count; i++) {
+        free(caller->grants.items[i].grantor);
+        free(caller->grants.items[i].name);
+    }
+    free(caller->grants.items);
     free(caller->fqans.items);
     free(caller);
 }

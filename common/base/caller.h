@@ -8,10 +8,16 @@
 #include <netinet/in.h>
 #include <stdatomic.h>
 
+/* Another user has given the caller something, by a name that only rules make sense of. */
+struct grant {
+    char *grantor, *name;
+};
+
 struct caller {
     atomic_size_t references;
     char *subject;       /* a certificate's, or unix:NAME@HOST */
     ARRAY(char *) fqans; /* verified VOMS attributes */
+    ARRAY(struct grant) grants;
     bool owns_server;
     bool by_token;
     bool local; /* it came by the Unix socket, and has no address */
@@ -21,5 +27,7 @@ struct caller {
 
 struct caller *caller_create(const char *subject, struct error *err);
 int caller_add_fqan(struct caller *caller, const char *fqan, struct error *err);
+int caller_add_grant(struct caller *caller, const char *grantor, const char *name,
+                     struct error *err);
 struct caller *caller_share(struct caller *caller);
 void caller_release(struct caller *caller); /* accepts NULL */

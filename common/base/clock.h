@@ -26,6 +26,12 @@ static inline int64_t clock_wall(void)
     return clock_read(CLOCK_REALTIME);
 }
 
+/* What to add to the monotonic clock to get the wall clock's time, as of now. */
+static inline int64_t clock_epoch(void)
+{
+    return clock_wall() - clock_monotonic();
+}
+
 static inline struct timespec clock_timespec(int64_t ns)
 {
     return (struct timespec){.tv_sec = ns / SECOND, .tv_nsec = ns % SECOND};

@@ -27,6 +27,9 @@ int file_user_folder(char path[PATH_MAX], const char *variable, const char *usua
 /* The folder of the user's own server. Homes are shared between hosts, and this cannot be. */
 int file_own_data_folder(char path[PATH_MAX], struct error *err);
 
+/* Starts what was written on its way to the disk, or the file server, for other hosts to read. */
+void file_publish(int fd);
+
 /* Changes when the file does. It is 0 for what is not a regular file. */
 uint64_t file_fingerprint(int folder, const char *name);
 

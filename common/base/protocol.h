@@ -16,6 +16,7 @@
 
 /* Parts of messages that clients act on. */
 #define NO_LATEST_ROWS "has no key, so it has no latest rows"
+#define WARNING_NO_PRODUCERS "No suitable producers to answer the query"
 #define WARNING_ABORTED "The query was aborted - results are incomplete"
 
 enum query_type { QUERY_CONTINUOUS, QUERY_HISTORY, QUERY_LATEST, QUERY_STATIC, QUERY_TYPE_COUNT };

@@ -4,6 +4,7 @@
 #include "common/tls/subject.h"
 
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/x509v3.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,6 +24,24 @@ static void find_name(struct tls_host *host, X509 *certificate)
             snprintf(host->name, sizeof host->name, "%s",
                      ASN1_STRING_get0_data(sk_GENERAL_NAME_value(names, i)->d.dNSName));
     GENERAL_NAMES_free(names);
+}
+
+static int describe(struct tls_host *host, struct error *err)
+{
+    X509 *certificate = SSL_CTX_get0_certificate(host->context);
+    unsigned char *key = NULL;
+    int size = i2d_PUBKEY(X509_get0_pubkey(certificate), &key);
+
+    if (size <= 0)
+        return error_no_memory(err);
+    EVP_EncodeBlock((unsigned char *)stpcpy(host->pin, "sha256//"),
+                    SHA256(key, (size_t)size, (unsigned char[SHA256_DIGEST_LENGTH]){0}),
+                    SHA256_DIGEST_LENGTH);
+    OPENSSL_free(key);
+    find_name(host, certificate);
+    subject_append(&host->subject, X509_get_subject_name(certificate));
+    buffer_text(&host->subject);
+    return buffer_check(&host->subject, err);
 }
 
 int tls_host_open(struct tls_host *host, const char *certificate_path, const char *key_path,
@@ -47,10 +66,47 @@ int tls_host_open(struct tls_host *host, const char *certificate_path, const cha
         SSL_CTX_check_private_key(host->context) != 1)
         return error_set(err, "%s is not the key of %s, in PEM form and without a pass phrase",
                          key_path, certificate_path);
-    find_name(host, SSL_CTX_get0_certificate(host->context));
-    subject_append(&host->subject, X509_get_subject_name(SSL_CTX_get0_certificate(host->context)));
-    buffer_text(&host->subject);
-    return buffer_check(&host->subject, err);
+    return describe(host, err);
+}
+
+/* Its client checks the key alone, so its dates are those of no meaning that RFC 5280 gives. */
+static bool sign_itself(X509 *certificate, EVP_PKEY *key, const char *name)
+{
+    X509_NAME *subject = X509_get_subject_name(certificate);
+
+    return X509_set_version(certificate, X509_VERSION_3) &&
+           ASN1_INTEGER_set(X509_get_serialNumber(certificate), 1) &&
+           ASN1_TIME_set(X509_getm_notBefore(certificate), 0) &&
+           ASN1_TIME_set_string(X509_getm_notAfter(certificate), "99991231235959Z") &&
+           X509_NAME_add_entry_by_txt(subject, "CN", MBSTRING_UTF8, (const unsigned char *)name,
+                                      (int)strnlen(name, ub_common_name), -1, 0) &&
+           X509_set_issuer_name(certificate, subject) && X509_set_pubkey(certificate, key) &&
+           X509_sign(certificate, key, EVP_sha256());
+}
+
+int tls_host_make(struct tls_host *host, const char *name, struct error *err)
+{
+    EVP_PKEY *key = EVP_EC_gen("P-256");
+    X509 *certificate = X509_new();
+    BIO *pem = BIO_new(BIO_s_mem());
+    char *text;
+    bool made = key && certificate && pem && sign_itself(certificate, key, name) &&
+                PEM_write_bio_X509(pem, certificate) &&
+                PEM_write_bio_PrivateKey(pem, key, NULL, NULL, 0, NULL, NULL) &&
+                (host->context = SSL_CTX_new(TLS_client_method())) &&
+                SSL_CTX_use_certificate(host->context, certificate);
+    size_t size = made ? (size_t)BIO_get_mem_data(pem, &text) : 0;
+
+    for (int i = 0; made && i < 2; i++) {
+        struct buffer *copy = i ? &host->key_pem : &host->certificate_pem;
+
+        buffer_append(copy, text, size);
+        made = *buffer_text(copy) && !copy->failed;
+    }
+    BIO_free(pem);
+    X509_free(certificate);
+    EVP_PKEY_free(key);
+    return made ? describe(host, err) : error_set(err, "cannot make a certificate");
 }
 
 void tls_host_free(struct tls_host *host)

@@ -12,12 +12,16 @@ struct tls_host {
     bool admits_tls10;
     struct buffer certificate_pem, key_pem, subject;
     char name[256];   /* the first in the certificate */
+    char pin[64];     /* of its public key, as libcurl takes it */
     SSL_CTX *context; /* for the connections that it opens */
 };
 
 /* Free the host even after a failure. */
 int tls_host_open(struct tls_host *host, const char *certificate_path, const char *key_path,
                   struct error *err);
+/* The same with a new key, whose certificate it signs itself. Clients know it by its pin, and none
+ * is trusted by a certificate. */
+int tls_host_make(struct tls_host *host, const char *name, struct error *err);
 void tls_host_free(struct tls_host *host);
 
 bool tls_host_is_named(const struct tls_host *host, const char *name);

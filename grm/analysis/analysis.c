@@ -79,13 +79,18 @@ static bool note_event(void *context, const struct event *event)
             ending->class == CALL_POLL ? event_count(event, 1) : 1;
     if (ending && ending->class == CALL_START) {
         strand->start = event->time;
-        strand->useful = 0;
+        strand->useful = strand->held = 0;
         strand->leads = analysis->has_leaders = true;
     }
     strand->sent += event->kind == EVENT_SEND;
     strand->received += event->kind == EVENT_RECEIVE;
     strand->has_received |= event->kind == EVENT_RECEIVE;
     strand->lost_events |= event->kind == EVENT_LOST;
+    if (event_held(event)) {
+        strand->held += event_held(event);
+        strand->hold_start = event->time;
+        strand->hold_end = event->time + event_held(event);
+    }
     analysis->replay.note = strand->settled.leader.note;
     return !analysis->failed;
 }

@@ -57,7 +57,9 @@ struct strand {
     int64_t start, finish; /* its part of the run: after MPI_Init, and until MPI_Finalize or NONE */
     bool leads, has_unseen_work, lost_events; /* it leads its process if it started MPI */
     int64_t useful, waited, sent, received;
-    struct vote fresh, settled; /* since it last communicated, and up to then */
+    int64_t held;                 /* for collections, in all; it counts for nothing */
+    int64_t hold_start, hold_end; /* of the last */
+    struct vote fresh, settled;   /* since it last communicated, and up to then */
     struct call call, recent[RECENT_CALLS];
     size_t recent_count;
     bool has_received;

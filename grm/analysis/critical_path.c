@@ -18,6 +18,8 @@ struct path {
     const struct analysis *analysis;
     struct share *shares;      /* by the analysis's thread index */
     ARRAY(struct share *) met; /* by the second pass's */
+    struct replay replay;
+    struct timeline timeline;
     bool failed;
 };
 
@@ -88,22 +90,17 @@ static void note_interval(void *context, const struct trace_thread *thread,
     }
 }
 
-static int follow(struct path *path, struct timeline *timeline, struct merge *merge,
-                  struct error *err)
+/* With several clocks, even a thread that is off the path may move the times of others. */
+static bool note_event(void *context, const struct event *event)
 {
-    struct event event;
-    int status;
+    struct path *path = context;
+    const struct share *share = share_of(path, event->thread);
 
-    while ((status = merge_next(merge, &event, err)) > 0) {
-        const struct share *share = share_of(path, event.thread);
-
-        if (!share || !share->legs.count)
-            merge_skip_run(merge);
-        else if (!timeline_add(timeline, &event))
-            return error_no_memory(err);
-    }
-    timeline_visit_rest(timeline, note_interval, path);
-    return status;
+    if (share && share->legs.count)
+        return timeline_add(&path->timeline, event);
+    if (!path->replay.pairs)
+        merge_skip_run(&path->replay.merge);
+    return true;
 }
 
 static void add_rows(struct sheet *sheet, const struct path *path, const struct timeline *timeline)
@@ -130,24 +127,26 @@ void fill_critical_path(struct sheet *sheet)
     const struct analysis *analysis = sheet->analysis;
     struct path path = {analysis,
                         .shares = calloc(analysis->strands.count + 1, sizeof *path.shares)};
-    struct timeline timeline = {analysis->trace, note_interval, .context = &path};
-    struct merge merge = {.reader.trace = analysis->trace, .order = MERGE_BY_THREAD};
 
     if (!path.shares) {
         sheet_lacks_memory(sheet);
         return;
     }
     walk_back(analysis, &path);
-    sheet->failed = follow(&path, &timeline, &merge, sheet->err) < 0;
+    path.timeline = (struct timeline){analysis->trace, note_interval, .context = &path};
+    replay_init(&path.replay, analysis->trace, MERGE_BY_THREAD,
+                (struct replay_listener){&path, .event = note_event});
+    sheet->failed = replay_run(&path.replay, sheet->err) < 0;
+    timeline_visit_rest(&path.timeline, note_interval, &path);
     if (path.failed)
         sheet_lacks_memory(sheet);
-    add_rows(sheet, &path, &timeline);
+    add_rows(sheet, &path, &path.timeline);
     for (size_t i = 0; i < analysis->strands.count; i++) {
         free(path.shares[i].legs.items);
         free(path.shares[i].times.items);
     }
     free(path.shares);
     free((void *)path.met.items);
-    merge_free(&merge);
-    timeline_free(&timeline);
+    replay_free(&path.replay);
+    timeline_free(&path.timeline);
 }

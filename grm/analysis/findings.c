@@ -146,7 +146,8 @@ void fill_findings(struct sheet *sheet)
             strand->finish == NONE ? NULL : waits_last_to_finish(analysis, strand);
 
         if (analysis_counts(analysis, strand)) {
-            findings.capacity += strand_end(analysis, last ? last : strand) - strand->start;
+            findings.capacity +=
+                strand_end(analysis, last ? last : strand) - strand->start - strand->held;
             findings.workers++;
         }
     }

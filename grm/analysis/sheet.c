@@ -113,13 +113,13 @@ static void fill_efficiency(struct sheet *sheet)
                                   : NULL;
 
         if (world)
-            *world =
-                (struct world){number,
-                               world->workers + 1,
-                               world->workers ? MIN(world->start, strand->start) : strand->start,
-                               MAX(world->end, strand_end(analysis, strand)),
-                               world->useful + useful,
-                               MAX(world->most_useful, useful)};
+            *world = (struct world){
+                number,
+                world->workers + 1,
+                MIN(world->workers ? world->start : INT64_MAX, strand->start + strand->held),
+                MAX(world->end, strand_end(analysis, strand)),
+                world->useful + useful,
+                MAX(world->most_useful, useful)};
         else if (analysis_counts(analysis, strand))
             sheet_lacks_memory(sheet);
     }

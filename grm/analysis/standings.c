@@ -28,7 +28,8 @@ static void choose_strands(const struct analysis *analysis, standing_list *stand
         const struct block *block = blocks_innermost(&analysis->replay.blocks, strand->thread);
 
         standing->has_other_threads |= strand->thread->process->concurrent;
-        standing->is_live |= strand->lost_events;
+        standing->is_live |= strand->lost_events || (standing->process->monitor &&
+                                                     standing->process->monitor->gap != INT64_MAX);
         if (standing->strand &&
             (is_in_call(analysis, standing->strand) || !is_in_call(analysis, strand)))
             continue;

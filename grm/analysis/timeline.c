@@ -109,6 +109,11 @@ bool timeline_add(struct timeline *timeline, const struct event *event)
         return begin(timeline, track, event);
     if (event->kind == EVENT_END && track->stack.count)
         return end(timeline, track, event);
+    if (event_held(event)) {
+        if (track->stack.count)
+            spend(timeline, track, track_innermost(track), event->time);
+        track->time += event_held(event);
+    }
     if (event->kind == EVENT_LOST) {
         track->stack.count = 0;
         track->time = MAX(track->time, event->time);

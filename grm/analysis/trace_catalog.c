@@ -18,8 +18,10 @@ static struct cursor *open_pass(struct source *source, struct error *err)
 
     if (self->table == TABLE_COUNT)
         return user_tables_open(self->trace, source->table, err);
-    return (self->table < PUBLISHED_TABLE_COUNT ? stored_open : derived_open)(self->trace,
-                                                                              self->table, err);
+    return (self->table < PUBLISHED_TABLE_COUNT &&
+                    !(self->table == TABLE_Event && self->trace->clock_error)
+                ? stored_open
+                : derived_open)(self->trace, self->table, err);
 }
 
 static const struct table *find_user_table(struct trace_catalog *self, const char *name)

@@ -89,12 +89,17 @@ void waits_begin_call(struct strand *strand, const struct activity *activity, in
     strand->fresh = (struct vote){0};
 }
 
+static int64_t time_between(const struct strand *strand, int64_t from, int64_t to)
+{
+    return to - from - MAX(MIN(to, strand->hold_end) - MAX(from, strand->hold_start), 0);
+}
+
 /* A call that has ended is charged at once, and one that is open when it ends. */
 static void prolong(struct analysis *analysis, struct strand *strand, struct call *call,
                     enum wait_kind kind, int64_t until, const struct trace_thread *other,
                     uint64_t cause)
 {
-    int64_t more = until - call->waited_until;
+    int64_t more = time_between(strand, call->waited_until, until);
 
     if (more <= 0)
         return;
@@ -160,8 +165,8 @@ bool waits_end_call(void *context, const struct block *block)
         wait_for_arrivals(analysis, strand, block->end);
     call->end = block->end;
 
-    int64_t wait = call->waited_until - call->start,
-            own = call->end - call->waited_until - block->outside;
+    int64_t wait = time_between(strand, call->start, call->waited_until),
+            own = time_between(strand, call->waited_until, call->end) - block->outside;
     if (wait) {
         charge(analysis, strand, call, wait);
         /* After a collective all are level again, so what made them wait explains nothing later. */

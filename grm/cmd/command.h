@@ -4,19 +4,24 @@
 #include "common/format/printer.h"
 #include "grm/cmd/openmp.h"
 #include "grm/export/export.h"
+#include "grm/link/ticket.h"
 
 #include <signal.h>
+
+#define MONITOR_PROGRAM "libexec/grm-monitor"
 
 enum { EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125 };
 
 struct options {
-    const char *output, *server, *html, *format_name;
+    const char *output, *server, *html, *format_name, *job, *owner;
+    const char *listen;          /* HOST:PORT, or NULL if it was not given */
     const struct format *format; /* NULL if none was asked for */
     int port;
     int64_t max_size; /* 0 if none was given */
     enum openmp_choice openmp;
-    ARRAY(char *) patterns; /* of functions, each after + to include or - to exclude */
-    bool view, follow;
+    text_list included, excluded;
+    enum delivery delivery;
+    bool view, follow, revoke;
     char **operands; /* ends with NULL */
 };
 
@@ -30,10 +35,16 @@ struct command {
 };
 
 extern const struct command run_command, sql_command, stream_command, view_command, doctor_command,
-    report_command, hang_command, top_command, diff_command, export_command;
+    report_command, hang_command, top_command, diff_command, export_command, exec_command,
+    watch_command, jobs_command, share_command, collect_command;
 
 /* `argv` starts with the subcommand's name. Exits after --help, or a mistake. */
 struct options options_read(const struct command *command, int argc, char **argv);
+
+/* The server that --server names, or the settings; or else the user's own, which it starts. */
+const struct site *options_site(const struct options *options, struct error *err);
+/* As in 20270104-171500-4711: the time of the first call, and the process. */
+const char *run_name(void);
 
 /* Logs the failure if `status` is negative, and returns the exit status. */
 int command_finish(int status, const struct error *err);

@@ -6,6 +6,7 @@
 #include "common/base/random.h"
 #include "common/base/socket.h"
 #include "common/base/spawn.h"
+#include "grm/trace/arena.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -88,30 +89,36 @@ static int listen_namelessly(struct helper *helper, struct error *err)
 
 /* It keeps the newest 64 MB of events for history queries, nearly all of that on disk, so that a
  * job's length costs no memory. */
-int helper_start_server(struct helper *server, struct error *err)
+int helper_start_server(struct helper *server, const char *listen, struct error *err)
 {
-    char *argv[] = {"bin/rgmad", "--private", server->address, "--history", "64", "--memory",
-                    "2",         NULL};
+    char *argv[] = {"bin/rgmad",
+                    "--private",
+                    server->address,
+                    "--history",
+                    "64",
+                    "--memory",
+                    "2",
+                    listen ? "--listen" : NULL,
+                    (char *)listen,
+                    NULL};
     int listener = listen_namelessly(server, err);
 
     return listener < 0 ? -1 : start(server, argv, listener, err);
 }
 
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
-                         const struct options *options, struct error *err)
+int helper_start_monitor(struct helper *monitor, const struct ticket *ticket, struct error *err)
 {
-    /* Each period costs a millisecond, which a job that fills all cores has to wait for. */
-    char *first[] = {"libexec/grm-monitor", (char *)url, (char *)job, options->view ? "50" : "180"};
-    char **patterns = options->patterns.items;
-    size_t pattern_count = options->patterns.count;
-    char **argv = calloc(COUNT_OF(first) + pattern_count + 1, sizeof *argv);
-    int listener = argv ? listen_abstractly(monitor, err) : error_no_memory(err);
+    struct buffer text = {0};
 
-    for (size_t i = 0; argv && i < COUNT_OF(first) + pattern_count; i++)
-        argv[i] = i < COUNT_OF(first) ? first[i] : patterns[i - COUNT_OF(first)];
+    ticket_write(ticket, &text);
 
-    int status = listener < 0 ? -1 : start(monitor, argv, listener, err);
-    free((void *)argv);
+    int listener = text.failed || setenv(TICKET_VARIABLE, buffer_text(&text), true) < 0
+                       ? error_no_memory(err)
+                       : listen_abstractly(monitor, err);
+    int status =
+        listener < 0 ? -1 : start(monitor, (char *[]){MONITOR_PROGRAM, NULL}, listener, err);
+    unsetenv(TICKET_VARIABLE);
+    buffer_free(&text);
     return status;
 }
 
@@ -125,7 +132,7 @@ void helper_stop(struct helper *helper, const char *role)
     kill(helper->pid, SIGCONT); /* or one that was stopped would be waited for for ever */
     waitpid(helper->pid, &status, 0);
     if (WIFSIGNALED(status))
-        log_line("warning: the %s was killed (%s), so the trace lacks what came later", role,
+        log_line("warning: the %s was killed (%s), so the trace may lack events", role,
                  strsignal(WTERMSIG(status)));
     helper->pid = 0;
 }

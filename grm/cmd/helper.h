@@ -16,9 +16,9 @@ struct helper {
     char address[100]; /* the server's URL, or the name of the monitor's socket */
 };
 
-int helper_start_server(struct helper *server, struct error *err);
-int helper_start_monitor(struct helper *monitor, const char *url, const char *job,
-                         const struct options *options, struct error *err);
+/* With `listen`, which is HOST:PORT, it serves HTTPS too. */
+int helper_start_server(struct helper *server, const char *listen, struct error *err);
+int helper_start_monitor(struct helper *monitor, const struct ticket *ticket, struct error *err);
 
 /* Ends its lifeline, and waits for it. Logs it if a signal killed it. */
 void helper_stop(struct helper *helper, const char *role);

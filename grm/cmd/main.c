@@ -1,9 +1,11 @@
+#include "common/base/file.h"
 #include "common/base/log.h"
 #include "grm/cmd/command.h"
 
 static const struct command *const commands[] = {
-    &run_command, &doctor_command, &view_command, &report_command, &hang_command,
-    &top_command, &diff_command,   &sql_command,  &stream_command, &export_command};
+    &run_command,  &doctor_command, &view_command, &report_command, &hang_command,
+    &top_command,  &diff_command,   &sql_command,  &stream_command, &export_command,
+    &exec_command, &watch_command,  &jobs_command, &share_command,  &collect_command};
 
 static void print_usage(FILE *out)
 {
@@ -24,6 +26,8 @@ int main(int argc, char **argv)
         if (!strcmp(argv[1], commands[i]->name)) {
             struct options options = options_read(commands[i], argc - 1, argv + 1);
 
+            if (commands[i]->operand_count != ANY_COMMAND) /* which would inherit the limit */
+                file_allow_many_descriptors();             /* a spool has a file for each host */
             return commands[i]->run(&options);
         }
     }

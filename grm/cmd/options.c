@@ -2,11 +2,13 @@
 #include "common/base/number.h"
 #include "common/base/text.h"
 #include "grm/cmd/command.h"
+#include "librgma/own_server.h"
 
 #include <ctype.h>
 #include <getopt.h>
 #include <math.h>
 #include <strings.h>
+#include <unistd.h>
 
 static const struct option known[] = {
     {"output", required_argument, NULL, 'o'},
@@ -20,6 +22,12 @@ static const struct option known[] = {
     {"include", required_argument, NULL, 'i'},
     {"exclude", required_argument, NULL, 'x'},
     {"html", required_argument, NULL, 'H'},
+    {"job", required_argument, NULL, 'j'},
+    {"owner", required_argument, NULL, 'w'},
+    {"listen", optional_argument, NULL, 'l'},
+    {"semi-online", no_argument, NULL, 'S'},
+    {"hold", no_argument, NULL, 'd'},
+    {"revoke", no_argument, NULL, 'r'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -45,14 +53,6 @@ static int64_t read_size(const struct command *command, const char *text)
         !(size >= 64 * KIB && size < 0x1p62))
         refuse(command, "not a size of at least 64K, such as 500M or 2G: ", text);
     return (int64_t)size;
-}
-
-static void add_pattern(const struct command *command, struct options *options, char mark)
-{
-    char *marked;
-
-    if (asprintf(&marked, "%c%s", mark, optarg) < 0 || !ARRAY_PUSH(options->patterns, marked))
-        refuse(command, "out of memory", "");
 }
 
 static void take(const struct command *command, struct options *options, int letter)
@@ -93,15 +93,36 @@ static void take(const struct command *command, struct options *options, int let
             refuse(command, "--openmp takes llvm or unchanged, not ", optarg);
         options->openmp = strcasecmp(optarg, "llvm") ? OPENMP_UNCHANGED : OPENMP_LLVM;
         break;
+    case 'j':
+        options->job = optarg;
+        break;
+    case 'w':
+        options->owner = optarg;
+        break;
+    case 'l':
+        options->listen = optarg ? optarg : ":0";
+        if (!strchr(options->listen, ':') ||
+            !number_parse(strrchr(options->listen, ':') + 1, 0, UINT16_MAX, &port))
+            refuse(command, "--listen takes HOST:PORT or :PORT, not ", optarg);
+        break;
+    case 'S':
+    case 'd':
+        options->delivery =
+            MAX(options->delivery, letter == 'd' ? DELIVER_HOLDING : DELIVER_ON_REQUEST);
+        break;
+    case 'r':
+        options->revoke = true;
+        break;
     default:
-        add_pattern(command, options, letter == 'i' ? '+' : '-');
+        if (!ARRAY_PUSH(*(letter == 'i' ? &options->included : &options->excluded), optarg))
+            refuse(command, "out of memory", "");
     }
 }
 
 struct options options_read(const struct command *command, int argc, char **argv)
 {
     struct options options = {0};
-    const char *short_options = command->operand_count > 0 ? ":o:h" : "+:o:h";
+    const char *short_options = command->operand_count >= 0 ? ":o:h" : "+:o:h";
 
     for (int letter, index = 0;
          (letter = getopt_long(argc, argv, short_options, known, &index)) != -1; index = 0) {
@@ -122,10 +143,31 @@ struct options options_read(const struct command *command, int argc, char **argv
         refuse(command, "the command is missing", "");
     if (argc - optind < command->operand_count)
         refuse(command, "an argument is missing", "");
-    if (command->operand_count > 0 && argc - optind > command->operand_count)
+    if (command->operand_count >= 0 && argc - optind > command->operand_count)
         refuse(command, "unexpected argument ", argv[optind + command->operand_count]);
     options.operands = argv + optind;
     return options;
+}
+
+const struct site *options_site(const struct options *options, struct error *err)
+{
+    return !options->server && !site_is_named() && own_server_reach(err) < 0
+               ? NULL
+               : site_find(options->server, err);
+}
+
+const char *run_name(void)
+{
+    static char name[48];
+    struct tm parts;
+
+    if (!*name) {
+        size_t size = strftime(name, sizeof name, "%Y%m%d-%H%M%S",
+                               localtime_r(&(time_t){time(NULL)}, &parts));
+
+        snprintf(name + size, sizeof name - size, "-%d", getpid());
+    }
+    return name;
 }
 
 int command_finish(int status, const struct error *err)

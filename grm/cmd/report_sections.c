@@ -36,6 +36,15 @@ const struct section report_sections[] = {
             "coalesce(sum(Calls) || '', '') AS Calls, Name, coalesce(Site, '') AS Site "
      "FROM Profile GROUP BY 4, 5 ORDER BY sum(SelfNs) DESC LIMIT 8"},
 
+    {"clocks", "SELECT * FROM Clock WHERE WatermarkNs IS NOT NULL",
+     "The clocks that are least sure, against the server's",
+     "SELECT Host, iif(ErrorNs IS NULL, 'never compared', printf('%+.6f', OffsetNs / 1e9)) "
+                "AS \"Seconds added\", "
+            "iif(Drift IS NULL, '', printf('%+.1f', Drift * 1e6)) AS \"Drift in ppm\", "
+            "iif(ErrorNs IS NULL, '', printf('%.0f', ErrorNs / 1e3)) AS \"Error in us\" "
+     "FROM Clock WHERE WatermarkNs IS NOT NULL AND ErrorNs IS NOT 0 "
+     "ORDER BY ErrorNs DESC NULLS FIRST LIMIT 4"},
+
     {"dropped", "SELECT * FROM Dropped",
      "Not recorded",
      "SELECT coalesce(Name, 'all later events') AS What, Reason FROM Dropped UNION ALL "

@@ -2,7 +2,7 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "grm/cmd/command.h"
-#include "grm/merge/merge.h"
+#include "grm/merge/replay.h"
 
 #include <unistd.h>
 
@@ -18,8 +18,9 @@ static void append_value(struct buffer *line, const char *label, struct value va
     text_append_printable(line, value_spell(value, scratch));
 }
 
-static void append_event(struct buffer *line, const struct event *event)
+static bool append_event(void *context, const struct event *event)
 {
+    struct buffer *line = context;
     static const struct {
         size_t column;
         const char *label;
@@ -37,17 +38,17 @@ static void append_event(struct buffer *line, const struct event *event)
     for (size_t i = 0; i < COUNT_OF(details); i++)
         append_value(line, details[i].label, event_value(event, details[i].column));
     buffer_append_text(line, event->late ? " (late)\n" : "\n");
+    return true;
 }
 
-static int print_available(struct merge *merge, struct buffer *lines, struct error *err)
+static int print_available(struct replay *replay, struct buffer *lines, struct error *err)
 {
-    struct event event;
     int status = 1;
 
     while (status > 0) {
         lines->size = 0;
-        while (lines->size < FLUSH_SIZE && (status = merge_next(merge, &event, err)) > 0)
-            append_event(lines, &event);
+        while (lines->size < FLUSH_SIZE && (status = replay_step(replay, err)) > 0)
+            continue;
         if (status < 0 || buffer_check(lines, err) < 0 ||
             file_write(STDOUT_FILENO, lines->data, lines->size, err) < 0)
             return -1;
@@ -57,14 +58,16 @@ static int print_available(struct merge *merge, struct buffer *lines, struct err
 
 static int print_events(struct trace *trace, struct error *err)
 {
-    struct merge merge = {.reader.trace = trace};
+    struct replay replay;
     struct buffer lines = {0};
     int status = 0;
 
-    while (status == 0 && (status = print_available(&merge, &lines, err)) == 0 && !trace->finished)
+    replay_init(&replay, trace, MERGE_BY_TIME,
+                (struct replay_listener){&lines, .event = append_event});
+    while (status == 0 && (status = print_available(&replay, &lines, err)) == 0 && !trace->finished)
         status = trace_wait(trace, err);
     buffer_free(&lines);
-    merge_free(&merge);
+    replay_free(&replay);
     return status;
 }
 

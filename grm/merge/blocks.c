@@ -93,6 +93,8 @@ bool blocks_add(struct blocks *blocks, const struct event *event, uint64_t note)
             MIN(MAX(event_integer(event, Event_OutsideNs), 0), event->time - block->start);
         return end(blocks, stack, event->time, false);
     }
+    if (stack->count)
+        stack->items[stack->count - 1].inner += event_held(event);
     blocks->stray_ends += event->kind == EVENT_END;
     /* Their ends may be among the lost. */
     while (event->kind == EVENT_LOST && stack->count)

@@ -7,7 +7,7 @@ struct block {
     const struct trace_thread *thread;
     const struct name *name, *site;
     int64_t rank, depth, start, end;
-    int64_t inner;   /* time in the blocks inside it */
+    int64_t inner;   /* time in the blocks inside it, or held for a collection */
     int64_t outside; /* of folded polls: time that the program spent between them */
     int64_t calls, bytes;
     bool open; /* it never ended */

@@ -7,6 +7,7 @@ struct trace_thread {
     size_t index; /* counted from 0 in order of appearance */
     struct trace_process *process;
     int64_t number;
+    int64_t delay, held_until; /* see causality.h */
 };
 
 /* Whose earlier events must be known to make sense of this one, besides its own thread's. */
@@ -41,6 +42,12 @@ struct event {
 static inline int64_t event_rank(const struct event *event)
 {
     return event->rank == NONE ? event->thread->process->rank : event->rank;
+}
+
+/* Whether frames of its host went missing before it. */
+static inline bool event_follows_gap(const struct event *event)
+{
+    return event->thread->process->monitor && event->time > event->thread->process->monitor->gap;
 }
 
 /* Takes one of Event's integer columns. NONE for NULL. */
@@ -87,4 +94,10 @@ static inline int64_t event_count(const struct event *event, int64_t otherwise)
     double value = event->rest ? event->rest->value : -1;
 
     return value >= 0 && value < 0x1p62 ? (int64_t)value : otherwise;
+}
+
+/* How long its thread stood still for a collection from then on; mostly 0. */
+static inline int64_t event_held(const struct event *event)
+{
+    return event->kind == EVENT_STALL && event->name ? event_count(event, 0) : 0;
 }

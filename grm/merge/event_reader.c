@@ -48,7 +48,7 @@ int64_t event_reader_first_time(const struct event_reader *reader)
     int64_t first = INT64_MAX;
 
     for (size_t i = reader->taken; i < reader->ordered; i++)
-        first = MIN(first, reader->orders[i % READ_AHEAD].place.first_time);
+        first = MIN(first, place_first_time(&reader->orders[i % READ_AHEAD].place));
     return first;
 }
 
@@ -60,12 +60,23 @@ static bool find_thread(struct event_reader *reader, struct event_run *run)
     if (thread && !thread->process)
         *thread = (struct trace_thread){reader->threads.count - 1,
                                         trace_process(reader->trace, run->owner.process),
-                                        run->owner.thread};
+                                        run->owner.thread, .held_until = NONE};
     if (!thread || !thread->process)
         return false;
     thread->process->threaded |= thread->number != 0;
     run->thread = thread;
     return true;
+}
+
+static void correct_times(struct event_frame *frame, size_t rows, const struct clock_fit *clock)
+{
+    struct clock_piece piece = {0};
+
+    for (struct event_row *row = frame->rows.items; row < frame->rows.items + rows; row++) {
+        if (row->time < piece.from || row->time >= piece.to)
+            piece = clock_fit_piece(clock, row->time);
+        row->time = clock_piece_correct(&piece, row->time);
+    }
 }
 
 struct event_frame *event_reader_take(struct event_reader *reader, size_t *number,
@@ -89,6 +100,8 @@ struct event_frame *event_reader_take(struct event_reader *reader, size_t *numbe
             return NULL;
         }
     }
+    if (order->place.host->clock.knots.count)
+        correct_times(frame, order->batch.rows, &order->place.host->clock);
     frame->runs_left = frame->runs.count;
     return frame;
 }

@@ -1,11 +1,13 @@
 #include "grm/merge/frame_reader.h"
 
+#include "common/base/clock.h"
 #include "common/base/number.h"
 #include "grm/merge/trace_file.h"
 
 #include <unistd.h>
 
 #define READ_SIZE (256 * KIB)
+#define HOLE_PATIENCE (10 * SECOND)
 
 static size_t at_hand(const struct frame_reader *reader)
 {
@@ -71,14 +73,30 @@ static bool find_next_start(struct frame_reader *reader)
     return next;
 }
 
-static void step_over_damage(struct frame_reader *reader)
+void frame_reader_rest(struct frame_reader *reader)
 {
+    buffer_free(&reader->buffer);
+    reader->buffer_offset = reader->offset;
+}
+
+/* Returns 1, or 0 to wait. A file server may show a file's new size before all of its new bytes. */
+static int step_over_damage(struct frame_reader *reader, bool growing)
+{
+    if (growing && reader->is_remote) {
+        if (!reader->stuck_since)
+            reader->stuck_since = clock_monotonic();
+        if (clock_monotonic() - reader->stuck_since < HOLE_PATIENCE) {
+            frame_reader_rest(reader);
+            return 0;
+        }
+    }
     if (find_next_start(reader))
-        return;
+        return 1;
 
     int64_t size = (int64_t)at_hand(reader) - (FRAME_MAGIC_SIZE - 1);
     reader->offset += size;
     reader->damaged_bytes += size;
+    return 1;
 }
 
 int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **frame,
@@ -90,14 +108,17 @@ int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **
         size_t size;
 
         if (frame_measure(position(reader), FRAME_PREFIX_SIZE, &size, err) < 0) {
-            step_over_damage(reader);
+            status = step_over_damage(reader, growing);
         } else if ((status = fill(reader, size, err)) <= 0) {
             status = status < 0 ? -1 : !growing && find_next_start(reader);
+            if (!status && reader->is_remote)
+                frame_reader_rest(reader);
         } else if ((*frame = frame_parse(position(reader), size, err))) {
             reader->offset += (int64_t)size;
+            reader->stuck_since = 0;
             return 1;
         } else if (err->kind == ERROR_PERMANENT) {
-            step_over_damage(reader);
+            status = step_over_damage(reader, growing);
         } else {
             return -1;
         }

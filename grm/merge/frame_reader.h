@@ -9,6 +9,8 @@ struct frame_reader {
     int64_t offset;        /* of the next frame */
     int64_t damaged_bytes; /* stepped over so far */
     int64_t buffer_offset;
+    bool is_remote;      /* set it if another host writes the file */
+    int64_t stuck_since; /* at what looks like damage, or 0 */
     struct buffer buffer;
 };
 
@@ -17,3 +19,5 @@ struct frame_reader {
  * so the search goes on inside it. */
 int frame_reader_next(struct frame_reader *reader, bool growing, struct frame **frame,
                       struct error *err);
+/* Lets go of its memory until the next frame is asked for. */
+void frame_reader_rest(struct frame_reader *reader);

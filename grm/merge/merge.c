@@ -33,10 +33,10 @@ static bool order_frames(struct merge *merge)
     if (!merge->frames_seen)
         merge->time = NONE;
     for (; merge->frames_seen < trace->places[TABLE_Event].count; merge->frames_seen++)
-        if (!heap_push(
-                &merge->frames,
-                (struct heap_item){trace->places[TABLE_Event].items[merge->frames_seen].first_time,
-                                   merge->frames_seen, NULL}))
+        if (!heap_push(&merge->frames,
+                       (struct heap_item){
+                           place_first_time(&trace->places[TABLE_Event].items[merge->frames_seen]),
+                           merge->frames_seen, NULL}))
             return false;
     while (merge->frames.count && event_reader_pending(&merge->reader) < READ_AHEAD)
         if (!event_reader_order(&merge->reader, heap_pop(&merge->frames).tie))
@@ -63,13 +63,19 @@ static int take_due_frames(struct merge *merge, struct error *err)
     return error_no_memory(err);
 }
 
+static inline int64_t next_time(const struct merge *merge, const struct event_run *run)
+{
+    return merge->slack ? MAX(run->row->time + run->thread->delay, run->thread->held_until)
+                        : run->row->time;
+}
+
 static void end_turn(struct merge *merge)
 {
     struct event_run *run = merge->turn.run;
 
     merge->turn.run = NULL;
     if (run->row < run->end) {
-        merge->runs.items[0].key = run->row->time;
+        merge->runs.items[0].key = next_time(merge, run);
         heap_sink_first(&merge->runs);
     } else {
         run->frame->runs_left--;
@@ -98,16 +104,54 @@ PREFETCHES void prepare_next_turns(const struct merge *merge)
         prefetch(row->shape, sizeof *row->shape);
 }
 
+/* A thread's later runs learn only here that it has been delayed or held. */
+static bool postpone_first(struct merge *merge)
+{
+    struct heap_item *first = merge->runs.items;
+
+    if (!merge->runs.count || first->key >= next_time(merge, first->data))
+        return false;
+    first->key = next_time(merge, first->data);
+    heap_sink_first(&merge->runs);
+    return true;
+}
+
+void merge_put_back(struct merge *merge, int64_t slack)
+{
+    merge->slack = slack;
+    merge->turn.run->row--;
+    end_turn(merge);
+}
+
+void merge_hold(struct merge *merge, struct trace_thread *thread, int64_t until)
+{
+    thread->held_until = until;
+    if (merge->turn.run)
+        end_turn(merge);
+
+    size_t count = merge->runs.count;
+    merge->runs.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct heap_item item = merge->runs.items[i];
+
+        if (((struct event_run *)item.data)->thread == thread)
+            item.key = next_time(merge, item.data);
+        heap_push(&merge->runs, item);
+    }
+}
+
 int merge_turn(struct merge *merge, struct error *err)
 {
     int64_t watermark = merge->reader.trace->watermark;
 
     if (merge->turn.run)
         end_turn(merge);
-    if ((is_frame_due(merge) ||
-         merge->frames_seen < merge->reader.trace->places[TABLE_Event].count) &&
-        take_due_frames(merge, err) < 0)
-        return -1;
+    do {
+        if ((is_frame_due(merge) ||
+             merge->frames_seen < merge->reader.trace->places[TABLE_Event].count) &&
+            take_due_frames(merge, err) < 0)
+            return -1;
+    } while (merge->slack && postpone_first(merge));
     if (!merge->runs.count || merge->runs.items[0].key > watermark)
         return 0;
 
@@ -118,6 +162,9 @@ int merge_turn(struct merge *merge, struct error *err)
     merge->turn.horizon = MIN(merge->unread, watermark);
     merge->turn.rival =
         MIN(merge->turn.horizon, MIN(key_at(&merge->runs, 1), key_at(&merge->runs, 2)));
+    merge->turn.delay = merge->slack ? run->thread->delay : 0;
+    merge->turn.horizon -= merge->turn.delay;
+    merge->turn.rival -= merge->turn.delay;
     merge->turn.free_reach = merge->order == MERGE_BY_TIME     ? REACH_THREAD
                              : merge->order == MERGE_BY_THREAD ? REACH_JOB + 1
                              : run->thread->process->threaded  ? REACH_PROCESS

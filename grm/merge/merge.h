@@ -24,8 +24,11 @@ struct merge {
     heap runs;      /* by their next time; the first one's key lags while it has its turn */
     int64_t unread; /* the first time in the frames that are not yet taken */
     int64_t time;   /* the latest that was given out */
+    int64_t slack;  /* how far an event may be behind that and not count as late; 0 until one is put
+                       back */
     struct {
         struct event_run *run;
+        int64_t delay;   /* of its thread, which the next two are less */
         int64_t rival;   /* the next time of any other */
         int64_t horizon; /* from where events may be missing */
         int free_reach;  /* an event of less may pass the rival */
@@ -57,7 +60,8 @@ static inline int merge_next(struct merge *merge, struct event *event, struct er
     }
     __builtin_prefetch(merge->turn.run->row + (merge_is_wide(merge) ? 3 : 16));
     *event = event_at(merge->turn.run, merge->turn.run->row++);
-    event->late = merge->order == MERGE_BY_TIME && event->time < merge->time;
+    event->time += merge->turn.delay;
+    event->late = merge->order == MERGE_BY_TIME && event->time + merge->slack < merge->time;
     merge->time = MAX(merge->time, event->time);
     return 1;
 }
@@ -67,5 +71,11 @@ static inline void merge_skip_run(struct merge *merge)
 {
     merge->turn.run->row = merge->turn.run->end;
 }
+
+/* Takes back the last event, to give it again as its thread's `delay` and `held_until` now allow.
+ */
+void merge_put_back(struct merge *merge, int64_t slack);
+/* Changes `held_until` of a thread that has had an event put back. */
+void merge_hold(struct merge *merge, struct trace_thread *thread, int64_t until);
 
 void merge_free(struct merge *merge);

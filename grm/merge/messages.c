@@ -104,6 +104,7 @@ static void emit(struct messages *messages, struct channel channel, struct messa
                  struct message_end receive)
 {
     messages->failed |=
+        messages->emit &&
         !messages->emit(messages->context, &(struct message){channel, send, receive});
 }
 
@@ -224,7 +225,7 @@ static void place_receive(struct messages *messages, struct party *receiver, str
     release_held(messages, line);
 }
 
-static struct channel channel_of(const struct event *event)
+struct channel message_channel(const struct event *event)
 {
     int64_t own = event_rank(event), peer = event_integer(event, Event_Peer);
     bool sends = event->kind == EVENT_SEND;
@@ -244,7 +245,7 @@ static struct message_end end_of(const struct event *event, uint64_t note)
 static void add_send(struct messages *messages, struct party *sender, const struct event *event,
                      uint64_t note)
 {
-    struct channel channel = channel_of(event);
+    struct channel channel = message_channel(event);
     struct message_end send = end_of(event, note);
     struct line *line = line_of(messages, sender, channel);
 
@@ -276,7 +277,7 @@ static void end_post(struct messages *messages, struct party *receiver, const st
         posts_remove(&receiver->posts, post);
     }
     if (event->kind == EVENT_RECEIVE)
-        place_receive(messages, receiver, channel_of(event), receive, order);
+        place_receive(messages, receiver, message_channel(event), receive, order);
     if (blocked_others)
         LIST_EACH (struct line, line, &receiver->blocked, blocked)
             release_held(messages, line);
@@ -291,15 +292,41 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
     struct party *party = party_of(messages, event->thread->process);
     if (!party)
         return false;
-    if (event->kind == EVENT_LOST)
-        party->lost_events = true;
-    else if (event->kind == EVENT_SEND)
+    party->lost_events |= event->kind == EVENT_LOST || event_follows_gap(event);
+    if (event->kind == EVENT_SEND)
         add_send(messages, party, event, note);
     else if (event->kind == EVENT_POST)
         messages->failed |= !posts_add(&party->posts, event, note);
-    else
+    else if (event->kind != EVENT_LOST)
         end_post(messages, party, event, call_start);
     return !messages->failed;
+}
+
+/* Posts that name the channel outright are ahead of it if they came earlier, complete or not. */
+int64_t messages_send_time(struct messages *messages, const struct event *event)
+{
+    struct party *party = party_of(messages, event->thread->process);
+    struct channel channel = message_channel(event);
+    const struct line *line = party ? line_of(messages, party, channel) : NULL;
+
+    if (!line)
+        return event->time;
+
+    const struct post *own = posts_find(&party->posts, event);
+    uint64_t order = own ? own->order : UINT64_MAX;
+    size_t ahead = 0;
+    LIST_EACH (struct post, post, &party->posts.pending, link) {
+        if (post->order >= order)
+            break;
+        ahead +=
+            post->comm == channel.comm && post->peer == channel.sender && post->tag == channel.tag;
+    }
+    LIST_EACH (struct waiter, held, &line->held, link)
+        ahead += held->order < order;
+    LIST_EACH (struct waiter, send, &line->sends, link)
+        if (!ahead--)
+            return send->end.time;
+    return NONE;
 }
 
 void messages_prepare(const struct messages *messages, const struct trace_process *process)

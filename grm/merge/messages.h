@@ -28,7 +28,8 @@ struct message {
 
 /* Start with it zeroed but for the first two. */
 struct messages {
-    bool (*emit)(void *context, const struct message *message); /* false if memory ran out */
+    bool (*emit)(void *context,
+                 const struct message *message); /* false if memory ran out; may be NULL */
     void *context;
     struct map lines; /* by channel */
     size_t lines_retired;
@@ -43,9 +44,13 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
 /* Gives out one more of the messages that are left when the trace ends. Sets *ended after the last.
  */
 bool messages_finish_one(struct messages *messages, bool *ended);
+/* When the message was sent that this receive, not yet added, is going to get; NONE if not yet. */
+int64_t messages_send_time(struct messages *messages, const struct event *event);
 void messages_prepare(const struct messages *messages, const struct trace_process *process);
 void messages_free(struct messages *messages);
 
+/* Of a send or a receive. */
+struct channel message_channel(const struct event *event);
 /* How long the completing call had waited when the message was sent; NONE if that is unknown. */
 int64_t message_wait(const struct message *message);
 

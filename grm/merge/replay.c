@@ -3,9 +3,14 @@
 void replay_init(struct replay *replay, struct trace *trace, enum merge_order order,
                  struct replay_listener listener)
 {
+    bool may_correct = trace->clock_error || !trace->finished;
+
     *replay = (struct replay){
         .listener = listener,
-        .merge = {.reader.trace = trace, .order = order},
+        .merge = {.reader.trace = trace,
+                  .order = order == MERGE_BY_THREAD && may_correct ? MERGE_BY_CAUSE : order},
+        .causality = {&replay->merge, .messages = &replay->messages},
+        .pairs = listener.message || may_correct,
         .blocks = {.trace = trace, .emit = listener.block, .context = listener.context},
         .messages = {.emit = listener.message, .context = listener.context},
     };
@@ -16,6 +21,7 @@ void replay_free(struct replay *replay)
     merge_free(&replay->merge);
     blocks_free(&replay->blocks);
     messages_free(&replay->messages);
+    causality_free(&replay->causality);
 }
 
 static void prepare(struct replay *replay, const struct trace_thread *thread)
@@ -35,14 +41,21 @@ static inline bool play(struct replay *replay, const struct event *event)
 
     if (event->thread != replay->prepared)
         prepare(replay, event->thread);
+    if (event->kind >= EVENT_SEND && replay->merge.reader.trace->clock_error) {
+        int admitted = causality_admit(&replay->causality, event);
+
+        if (admitted <= 0)
+            return admitted == 0;
+    }
     if (listener->event && !listener->event(listener->context, event))
         return false;
     if ((listener->block || listener->message) && !blocks_add(&replay->blocks, event, replay->note))
         return false;
-    if (!listener->message || event->kind < EVENT_SEND)
+    if (!replay->pairs || event->kind < EVENT_SEND)
         return true;
 
-    const struct block *call = blocks_innermost(&replay->blocks, event->thread);
+    const struct block *call =
+        listener->message ? blocks_innermost(&replay->blocks, event->thread) : NULL;
     return messages_add(&replay->messages, event, call ? call->start : NONE, replay->note);
 }
 

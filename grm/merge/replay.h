@@ -3,7 +3,7 @@
 #pragma once
 
 #include "grm/merge/blocks.h"
-#include "grm/merge/messages.h"
+#include "grm/merge/causality.h"
 
 /* Each may be NULL, and returns false if memory ran out. A block comes when it ends, and a message
  * once both its ends are known. */
@@ -21,6 +21,8 @@ struct replay {
     struct merge merge;
     struct blocks blocks;
     struct messages messages;
+    struct causality causality;
+    bool pairs;    /* messages, which that needs even if nobody listens to them */
     uint64_t note; /* the listener may set it for an event; that event's message or collective keeps
                       it */
     const struct trace_thread *prepared;

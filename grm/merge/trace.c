@@ -1,14 +1,18 @@
 #include "grm/merge/trace.h"
 
 #include "common/base/file.h"
+#include "grm/merge/collector.h"
+#include "grm/merge/hosts.h"
 #include "grm/merge/trace_file.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-/* Live output goes on without a host that has fallen this far behind the others. */
-#define SILENT_HOST (2 * SECOND)
+/* A file that another host has not added to for so long is taken to have lost its writer. */
+#define ABANDONED (15 * SECOND)
 
 void trace_warn(struct trace *trace, const char *format, ...)
 {
@@ -54,7 +58,8 @@ struct trace_process *trace_process(struct trace *trace, int64_t number)
         map_obtain(&trace->processes, &number, sizeof number, sizeof *process);
 
     if (process && trace->processes.count > known)
-        *process = (struct trace_process){known, number, NONE, NONE, NONE, NONE, .end = NONE};
+        *process = (struct trace_process){
+            known, number, NONE, NONE, NONE, NONE, .end = NONE, .own_start = NONE, .own_end = NONE};
     return process;
 }
 
@@ -77,17 +82,23 @@ static bool note_process(struct trace *trace, size_t row)
     process->world = integer_or_none(batch_value(batch, Process_World, row));
     process->rank = integer_or_none(batch_value(batch, Process_Rank, row));
     process->pid = integer_or_none(batch_value(batch, Process_Pid, row));
-    process->start = integer_or_none(batch_value(batch, Process_StartNs, row));
-    process->end = integer_or_none(batch_value(batch, Process_EndNs, row));
+    process->own_start = integer_or_none(batch_value(batch, Process_StartNs, row));
+    process->own_end = integer_or_none(batch_value(batch, Process_EndNs, row));
     process->concurrent = integer_or_none(batch_value(batch, Process_Concurrent, row)) > 0;
-    trace->last_news = MAX(trace->last_news, process->end);
-    return read_name(trace, Process_Host, row, &process->host) &&
+    return (process->monitor =
+                hosts_obtain(trace, integer_or_none(batch_value(batch, Process_Monitor, row)))) &&
+           read_name(trace, Process_Host, row, &process->host) &&
            read_name(trace, Process_Program, row, &process->program) &&
            read_name(trace, Process_Status, row, &process->status);
 }
 
 static bool note_job(struct trace *trace, size_t row)
 {
+    struct value written_on = batch_value(&trace->batch, Job_Host, row);
+    char host[HOST_NAME_MAX + 1] = "";
+
+    gethostname(host, HOST_NAME_MAX);
+    trace->reader.is_remote = written_on.type && strcmp(written_on.text, host) != 0;
     trace->job_ended |= batch_value(&trace->batch, Job_EndNs, row).type != VALUE_NULL;
     return read_name(trace, Job_Job, row, &trace->job);
 }
@@ -97,13 +108,15 @@ static int note_keyed_rows(struct trace *trace, enum grm_table table, struct fra
 {
     if (latest_add(&trace->latest[table], frame, err) < 0)
         return -1;
-    if (table != TABLE_Process && table != TABLE_Job)
+    if (table == TABLE_State)
         return 0;
     if (batch_load(&trace->batch, frame, grm_table(table), err) < 0 ||
         batch_decode_all(&trace->batch, err) < 0)
         return -1;
     for (size_t row = 0; row < frame->rows; row++)
-        if (!(table == TABLE_Process ? note_process : note_job)(trace, row))
+        if (!(table == TABLE_Process ? note_process
+              : table == TABLE_Job   ? note_job
+                                     : hosts_note_clock)(trace, row))
             return error_no_memory(err);
     return 0;
 }
@@ -136,6 +149,8 @@ static int note_cut(struct trace *trace, struct frame *frame, struct error *err)
     struct value reason =
         frame->rows ? batch_value(&trace->batch, Dropped_Reason, 0) : value_null();
     if (reason.type && !strcmp(reason.text, REASON_SIZE)) {
+        if (hosts_settle(trace, err) < 0)
+            return -1;
         trace->cut = trace->last_news;
         trace_warn(
             trace,
@@ -145,25 +160,42 @@ static int note_cut(struct trace *trace, struct frame *frame, struct error *err)
     return 0;
 }
 
+static int note_events(struct trace *trace, const struct frame *frame, struct trace_host *host,
+                       struct frame_place *place, struct error *err)
+{
+    const struct frame_column *times = frame_find_column(frame, "TimeNs");
+
+    if (frame_column_has_nulls(times))
+        return error_set(err, "events have no time");
+    place->first_time = times->min;
+    host->own.first_event = MIN(host->own.first_event, times->min);
+    host->own.last_event = MAX(host->own.last_event, times->max);
+    trace->event_count += frame->rows;
+    return 0;
+}
+
 /* Tables that this release does not know are passed by. */
-static int note_frame(struct trace *trace, struct frame *frame, struct error *err)
+static int note_frame(struct trace *trace, struct frame *frame, const struct frame_reader *reader,
+                      struct error *err)
 {
     int table = grm_table_named(frame->label.table);
-    struct frame_place place = {trace->reader.offset - (int64_t)frame->size, NONE,
-                                (uint32_t)frame->size};
+    int64_t monitor, gap = ledger_gap(&trace->ledger, frame);
+    struct trace_host *host = hosts_obtain(trace, frame_monitor(frame, &monitor) ? monitor : NONE);
+    struct frame_place place = {reader->offset - (int64_t)frame->size, NONE, host,
+                                (uint32_t)frame->size, reader->fd};
 
+    if (gap < 0)
+        return 0;
+    if (!host || !ledger_note(&trace->ledger, frame))
+        return error_no_memory(err);
+    if (gap > 0 && trace->cut == NONE) {
+        trace->missing_frames += MIN(gap, INT32_MAX);
+        host->own.gap = MIN(host->own.gap, host->own.watermark);
+    }
     if (table < 0 || table >= PUBLISHED_TABLE_COUNT)
         return 0;
-    if (table == TABLE_Event) {
-        const struct frame_column *times = frame_find_column(frame, "TimeNs");
-
-        if (frame_column_has_nulls(times))
-            return error_set(err, "events have no time");
-        place.first_time = times->min;
-        trace->last_event = MAX(trace->last_event, times->max);
-        trace->last_news = MAX(trace->last_news, times->max);
-        trace->event_count += frame->rows;
-    }
+    if (table == TABLE_Event && note_events(trace, frame, host, &place, err) < 0)
+        return -1;
     if ((table == TABLE_UserEvent && note_definitions(trace, frame, err) < 0) ||
         (table == TABLE_Dropped && note_cut(trace, frame, err) < 0))
         return -1;
@@ -172,20 +204,10 @@ static int note_frame(struct trace *trace, struct frame *frame, struct error *er
     return ARRAY_PUSH(trace->places[table], place) ? 0 : error_no_memory(err);
 }
 
-static void move_watermark(struct trace *trace)
+static int take_frame(void *trace, struct frame *frame, const struct frame_reader *reader,
+                      struct error *err)
 {
-    int64_t newest = NONE;
-
-    MAP_EACH (struct latest_row, row, &trace->latest[TABLE_Clock].rows)
-        newest = MAX(newest, integer_or_none(row->values[Clock_WatermarkNs]));
-    trace->last_news = MAX(trace->last_news, newest);
-    trace->watermark = newest;
-    MAP_EACH (struct latest_row, row, &trace->latest[TABLE_Clock].rows) {
-        int64_t watermark = integer_or_none(row->values[Clock_WatermarkNs]);
-
-        if ((uint64_t)newest - (uint64_t)watermark <= SILENT_HOST)
-            trace->watermark = MIN(trace->watermark, watermark);
-    }
+    return note_frame(trace, frame, reader, err) < 0 ? trace_pass_over(trace, err) : 0;
 }
 
 /* Whoever was still running when the trace ended has not been heard of since. */
@@ -209,35 +231,106 @@ static int finish(struct trace *trace, struct error *err)
     return 0;
 }
 
+/* Notes when the file last changed. Opening it again has NFS look. */
+static void look_again(struct trace *trace, int64_t now)
+{
+    struct stat about = {0};
+
+    file_close(open(trace->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    fstat(trace->reader.fd, &about);
+    if (about.st_mtime != trace->file_time)
+        trace->changed_at =
+            trace->file_time ? now : now - MAX(clock_wall() - about.st_mtime * SECOND, 0);
+    trace->file_time = about.st_mtime;
+}
+
+/* Not every shared file system shows one host's lock to another. Returns whether the file may grow
+ * on, or -1. */
+static int read_file(struct trace *trace, struct error *err)
+{
+    /* Asked first, so that whatever the writer wrote is read below. */
+    bool is_locked = trace_file_has_writer(trace->reader.fd);
+    int64_t now = clock_monotonic();
+    int status = 1;
+
+    if (!trace->reader.offset || trace->reader.is_remote)
+        look_again(trace, now);
+    while (status > 0) {
+        bool growing = is_locked || (trace->reader.is_remote && !trace->job_ended &&
+                                     now - trace->changed_at < ABANDONED);
+        struct frame *frame;
+
+        if ((status = frame_reader_next(&trace->reader, growing, &frame, err)) <= 0)
+            return status < 0 ? error_prefix(err, "%s", trace->path) : growing;
+        status = take_frame(trace, frame, &trace->reader, err) < 0 ? -1 : 1;
+        frame_release(frame);
+    }
+    return -1;
+}
+
 int trace_refresh(struct trace *trace, struct error *err)
 {
     if (trace->finished)
         return 0;
 
-    /* Asked first, so that whatever the writer wrote is read below. */
-    bool growing = trace_file_has_writer(trace->reader.fd);
-    int64_t damaged_before = trace->reader.damaged_bytes;
-    struct frame *frame;
-    int status;
-    while ((status = frame_reader_next(&trace->reader, growing, &frame, err)) > 0) {
-        status = note_frame(trace, frame, err);
-        frame_release(frame);
-        if (status < 0 && trace_pass_over(trace, err) < 0)
-            return -1;
-    }
-    if (status < 0)
-        return error_prefix(err, "%s", trace->path);
+    int64_t damaged_before = trace->reader.damaged_bytes, missing_before = trace->missing_frames;
+    int growing = trace->reader.fd < 0 ? 0 : read_file(trace, err);
+    bool ends = !growing || trace->job_ended;
+    trace->spools.job = trace->job ? trace->job->text : NULL;
+    if (growing < 0 ||
+        (ends && trace->cut == NONE &&
+         spools_read(&trace->spools, &trace->ledger, true, take_frame, trace, err) < 0) ||
+        hosts_settle(trace, err) < 0)
+        return -1;
     if (trace->reader.damaged_bytes > damaged_before)
         trace_warn(trace, "%s is damaged: the rows in %lld bytes are missing from every answer",
                    trace->path, (long long)trace->reader.damaged_bytes);
-    move_watermark(trace);
-    return !growing || trace->job_ended ? finish(trace, err) : 0;
+    else if (trace->missing_frames > missing_before)
+        trace_warn(
+            trace,
+            "%s lacks %lld frames that were lost on their way; those hosts' later messages stay unmatched",
+            trace->path, (long long)trace->missing_frames);
+    return ends ? finish(trace, err) : 0;
+}
+
+/* A job that never reached a server leaves only a spool. */
+static int open_files(struct trace *trace, struct error *err)
+{
+    struct spools *spools = &trace->spools;
+    struct stat about;
+
+    snprintf(spools->folder, sizeof spools->folder, "%s" SPOOL_SUFFIX, trace->path);
+    trace->reader.fd = open(trace->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (trace->reader.fd < 0 ? errno != ENOENT || stat(spools->folder, &about) < 0
+                             : fstat(trace->reader.fd, &about) < 0)
+        return error_system(err, "cannot read %s", trace->path);
+    if (trace->reader.fd >= 0 && S_ISDIR(about.st_mode) && strstr(trace->path, SPOOL_SUFFIX)) {
+        snprintf(spools->folder, sizeof spools->folder, "%s", trace->path);
+        close(trace->reader.fd);
+        trace->reader.fd = -1;
+    }
+    spools->owner = about.st_uid;
+    return 0;
 }
 
 int trace_wait(struct trace *trace, struct error *err)
 {
     clock_sleep(TRACE_POLL);
     return trace_refresh(trace, err);
+}
+
+int trace_collect(struct trace *trace, struct error *err)
+{
+    if (trace->finished)
+        return 0;
+    if (collector_ask(trace->spools.folder, err) < 0)
+        return -1;
+    for (bool is_asked = true; is_asked && !trace->finished;) {
+        is_asked = collector_is_asked(trace->spools.folder);
+        if (trace_wait(trace, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 struct trace *trace_open(const char *path, void (*warn)(const char *warning), struct error *err)
@@ -253,9 +346,7 @@ struct trace *trace_open(const char *path, void (*warn)(const char *warning), st
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
         if (table_has_key(grm_table(table)))
             trace->latest[table].table = grm_table(table);
-    if ((trace->reader.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
-        error_system(err, "cannot read %s", path);
-    else if (trace_refresh(trace, err) == 0)
+    if (open_files(trace, err) == 0 && trace_refresh(trace, err) == 0)
         return trace;
     trace_close(trace);
     return NULL;
@@ -273,6 +364,9 @@ void trace_close(struct trace *trace)
     map_free(&trace->user_definitions);
     map_free(&trace->names);
     map_free(&trace->warnings);
+    hosts_free(trace);
+    ledger_free(&trace->ledger);
+    spools_free(&trace->spools);
     batch_free(&trace->batch);
     buffer_free(&trace->reader.buffer);
     file_close(trace->reader.fd);
@@ -282,7 +376,7 @@ void trace_close(struct trace *trace)
 struct frame *trace_read_frame(const struct trace *trace, struct frame_place place,
                                struct error *err)
 {
-    struct frame *frame = frame_read(trace->reader.fd, place.offset, place.size, err);
+    struct frame *frame = frame_read(place.fd, place.offset, place.size, err);
 
     if (!frame)
         error_add_context(err, "%s", trace->path);
@@ -298,28 +392,11 @@ int trace_load(struct trace *trace, enum grm_table table, size_t number, struct 
     return status < 0 ? -1 : batch_decode_all(&trace->batch, err);
 }
 
-static int64_t watermark_of(const struct trace *trace, const struct trace_process *process)
-{
-    MAP_EACH (struct latest_row, row, &trace->latest[TABLE_Clock].rows)
-        if (process->host && row->values[Clock_Host].type &&
-            !strcmp(row->values[Clock_Host].text, process->host->text))
-            return integer_or_none(row->values[Clock_WatermarkNs]);
-    return trace->last_news;
-}
-
 int64_t trace_last_news_of(const struct trace *trace, const struct trace_process *process)
 {
     int64_t last = trace->cut != NONE ? trace->cut : MIN(trace->last_news, trace->watermark);
 
     return process->end == NONE ? last : MIN(process->end, last);
-}
-
-bool trace_is_silent(const struct trace *trace, const struct trace_process *process)
-{
-    return process->end == NONE &&
-           watermark_of(trace, process) <
-               (trace->finished ? trace->last_news : MAX(clock_wall(), trace->last_news)) -
-                   SILENT_HOST;
 }
 
 int trace_compare_ranks(const void *a, const void *b)

@@ -4,7 +4,8 @@
 
 #include "common/base/clock.h"
 #include "common/table/latest.h"
-#include "grm/merge/frame_reader.h"
+#include "grm/merge/clock_fit.h"
+#include "grm/merge/spools.h"
 #include "grm/tables/calls.h"
 #include "grm/tables/tables.h"
 
@@ -33,19 +34,45 @@ static inline bool name_is_call(const struct name *name)
     return name && name->class != CALL_OWN;
 }
 
+/* One local monitor. A job has one on each host, or several in turn. */
+struct trace_host {
+    struct clock_fit clock;
+    struct {
+        int64_t first_event, last_event, settled, watermark, gap;
+    } own; /* by its own clock */
+    int64_t watermark;
+    int64_t gap; /* frames are missing from then on; INT64_MAX if none is */
+    bool is_exact, is_running, is_on_request;
+};
+
+/* From the host's clock to the trace's. It takes NULL, and NONE. */
+static inline int64_t host_correct(const struct trace_host *host, int64_t time)
+{
+    return host && time != NONE ? clock_fit_correct(&host->clock, time) : time;
+}
+
 struct trace_process {
     size_t index; /* in trace->processes */
     int64_t number, world, rank, pid, start, end;
     const struct name *host, *program, *status;
-    bool concurrent; /* its threads may call MPI at once */
-    bool threaded;   /* events have been read of another thread than its first */
+    const struct trace_host *monitor; /* may be NULL */
+    int64_t own_start, own_end;       /* by its host's clock */
+    bool concurrent;                  /* its threads may call MPI at once */
+    bool threaded;                    /* events have been read of another thread than its first */
 };
 
 struct frame_place {
     int64_t offset;
-    int64_t first_time; /* in a frame of Event */
+    int64_t first_time; /* in a frame of Event, by its host's clock */
+    const struct trace_host *host;
     uint32_t size;
+    int fd;
 };
+
+static inline int64_t place_first_time(const struct frame_place *place)
+{
+    return host_correct(place->host, place->first_time);
+}
 
 struct trace {
     const char *path;
@@ -55,18 +82,27 @@ struct trace {
     int64_t watermark; /* no event still to come is earlier */
     int64_t last_event, last_news;
     int64_t cut; /* where the size limit stopped it, or NONE */
+    bool corrects_clocks, is_on_request;
+    int64_t clock_error; /* the worst of any host, if there are several; else 0 */
     size_t event_count;
     const struct name *job;
     ARRAY(struct frame_place) places[PUBLISHED_TABLE_COUNT];
     struct latest latest[PUBLISHED_TABLE_COUNT]; /* of the tables that have a key */
     struct map processes, names;                 /* in order of index */
     struct map user_definitions;                 /* the names that UserEvent has in Definition */
+    struct map hosts;                            /* by the monitor's number */
+    struct ledger ledger;
+    int64_t missing_frames;
     struct frame_reader reader;
+    time_t file_time;
+    int64_t changed_at; /* monotonic: when that was seen to change */
+    struct spools spools;
     struct batch batch;
     struct map warnings;
 };
 
-/* Reads all that is there so far. Borrows `path`. `warn` hears of what the trace lacks, once each.
+/* Reads all that is there so far, and once that is all, what is in PATH.spool/. `path` may also be
+ * such a folder. Borrows `path`. `warn` hears of what the trace lacks, once each.
  */
 struct trace *trace_open(const char *path, void (*warn)(const char *warning), struct error *err);
 void trace_close(struct trace *trace); /* accepts NULL */
@@ -77,6 +113,9 @@ void trace_close(struct trace *trace); /* accepts NULL */
 int trace_refresh(struct trace *trace, struct error *err);
 /* The same, after a pause of TRACE_POLL. */
 int trace_wait(struct trace *trace, struct error *err);
+
+/* Has a job whose events wait on their hosts send them, and reads them. */
+int trace_collect(struct trace *trace, struct error *err);
 
 void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
 /* Turns a failure into a warning if a frame was at fault. Otherwise it returns -1. */

@@ -63,10 +63,17 @@ bool door_admit(struct door *door, struct arrival *arrival)
     return false;
 }
 
-void door_free(struct door *door)
+/* A caller that was still in the socket's queue would never learn that nobody reads its rings. */
+bool door_close(struct door *door)
 {
-    for (size_t i = 0; i < door->callers.count; i++)
-        close(door->callers.items[i]);
-    free(door->callers.items);
+    struct sockaddr_un address = {0};
+
+    getsockname(door->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address - 1});
+    shutdown(door->listener, SHUT_RD);
+    accept_callers(door);
     close(door->listener);
+    *address.sun_path = '@';
+    door->listener = door->callers.count ? socket_listen(address.sun_path, SOCK_SEQPACKET) : -1;
+    epoll_ctl(door->epoll, EPOLL_CTL_ADD, door->listener, &(struct epoll_event){.events = EPOLLIN});
+    return !door->callers.count;
 }

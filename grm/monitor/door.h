@@ -18,4 +18,5 @@ struct arrival {
 
 /* Gives the next process that has attached. False once nobody else is waiting. */
 bool door_admit(struct door *door, struct arrival *arrival);
-void door_free(struct door *door);
+/* Stops taking callers. Returns false, and goes on, if one has come meanwhile. */
+bool door_close(struct door *door);

@@ -1,40 +1,30 @@
-/* grm-monitor URL JOB PERIOD_MS [+INCLUDED | -EXCLUDED]...
- * Processes attach at descriptor 3, and standard input is the lifeline. */
+/* grm-monitor finds its job's ticket in the environment. Processes attach at descriptor 3. Beside
+ * grm, its standard input is the lifeline. */
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "grm/monitor/monitor.h"
+#include "grm/trace/arena.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-static char **patterns_marked(char mark, int count, char **words)
+int main(void)
 {
-    char **patterns = calloc((size_t)count + 1, sizeof *patterns);
-
-    for (char **next = patterns; patterns && *words; words++)
-        if (**words == mark)
-            *next++ = *words + 1;
-    return patterns;
-}
-
-int main(int argc, char **argv)
-{
-    static struct function_patterns patterns;
+    static struct ticket ticket;
+    const char *text = getenv(TICKET_VARIABLE);
+    static char *copy;
     struct error err;
-    int64_t period;
 
-    if (argc < 4 || !number_parse(argv[3], 1, 1000, &period) ||
-        !(patterns.included = patterns_marked('+', argc, argv + 4)) ||
-        !(patterns.excluded = patterns_marked('-', argc, argv + 4))) {
+    if (!text || !(copy = strdup(text)) || ticket_read(&ticket, copy, &err) < 0) {
         log_line("this program is for grm run to start");
         return EXIT_FAILURE;
     }
     unsetenv("DEBUGINFOD_URLS");   /* a download would hold up the job */
     file_allow_many_descriptors(); /* each process takes one */
-    if (monitor_run((struct monitor_settings){argv[1], argv[2], 3, STDIN_FILENO, patterns,
-                                              period * MILLISECOND},
-                    &err) == 0)
-        return EXIT_SUCCESS;
-    log_line("%s", err.message);
-    return EXIT_FAILURE;
+
+    int status = monitor_run(&ticket, MONITOR_LISTENER, STDIN_FILENO, &err);
+    if (status < 0)
+        log_line("%s", err.message);
+    /* Another thread may be in a call that will not return, so no library is to clean up. */
+    _exit(status < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }

@@ -2,11 +2,12 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "grm/monitor/collection.h"
 #include "grm/monitor/door.h"
-#include "grm/monitor/process.h"
 
-#include <limits.h>
+#include <poll.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #define STATE_PERIOD (200 * MILLISECOND)
@@ -16,21 +17,29 @@
 #define WATERMARK_MARGIN (200 * MICROSECOND)
 /* How long processes may outlive the job's command, as ranks do after mpirun is killed. */
 #define STRAGGLER_GRACE (2 * SECOND)
-/* Rows go out when this much has gathered, and rings are left to fill once that much has. */
+/* How long a monitor away from home waits for another process, which a script may well start. */
+#define IDLE_GRACE SECOND
+/* The first rows wait so long for a sample of the clock, without which their times mean little. */
+#define CONTACT_PATIENCE (700 * MILLISECOND)
+#define BELL_PATIENCE (100 * MILLISECOND)
 #define SEND_SIZE (256 * KIB)
-#define BACKLOG_SIZE (32 * MIB)
 
 struct monitor {
+    const struct ticket *ticket;
+    struct courier *courier;
+    struct collection collection;
     struct output output;
     struct points points;
     struct door door;
     struct timebase timebase;
     int epoll, lifeline;
-    ARRAY(struct process *) processes;
+    process_array processes;
     int64_t process_count;
-    int64_t period, watermark, next_watermark, next_state;
+    int64_t last_company; /* when it last had a process */
+    int64_t watermark, next_watermark, next_state;
     int64_t last_call; /* when stragglers are given up; 0 while the command runs */
     bool more;         /* the last sweep left records unread */
+    bool is_waiting;   /* for the courier */
     bool urgent;       /* a process has ended, or waits to */
 };
 
@@ -56,7 +65,7 @@ static void admit(struct monitor *monitor, struct arrival arrival)
     process->output = &monitor->output;
     process->all_points = &monitor->points;
     process->timebase = &monitor->timebase;
-    process->number = monitor->process_count++;
+    process->number = monitor->courier->monitor + monitor->process_count++;
     if (ARRAY_PUSH(monitor->processes, process)) {
         epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, process->pidfd,
                   &(struct epoll_event){EPOLLIN | EPOLLONESHOT, {.ptr = process}});
@@ -68,14 +77,22 @@ static void admit(struct monitor *monitor, struct arrival arrival)
 
 static void wait_for_work(struct monitor *monitor)
 {
-    int64_t rest = monitor->more ? 0 : monitor->next_watermark - timebase_now(&monitor->timebase);
+    int64_t rest = monitor->next_watermark - timebase_now(&monitor->timebase);
     struct epoll_event events[64];
+
+    if (monitor->more)
+        rest = 0;
+    if (monitor->is_waiting)
+        rest = MIN(rest, BELL_PATIENCE);
+
     int count = epoll_wait(monitor->epoll, events, COUNT_OF(events),
                            (int)((MAX(rest, 0) + MILLISECOND - 1) / MILLISECOND));
 
     for (int i = 0; i < count; i++) {
         if (events[i].data.ptr == &monitor->lifeline)
             monitor->last_call = timebase_now(&monitor->timebase) + STRAGGLER_GRACE;
+        else if (events[i].data.ptr == monitor->courier)
+            eventfd_read(monitor->courier->bell, &(eventfd_t){0});
         else if (events[i].data.ptr)
             ((struct process *)events[i].data.ptr)->gone = true;
     }
@@ -141,115 +158,189 @@ static void sweep(struct monitor *monitor)
     }
     monitor->processes.count = kept;
     say_whether_resolving(monitor);
+    if (kept)
+        monitor->last_company = now;
+    if (monitor->collection.is_holding) /* the rows that say so are still to come */
+        complete = MIN(complete, monitor->collection.since);
     monitor->watermark = MAX(monitor->watermark, complete);
+}
+
+static size_t count_running(const struct monitor *monitor)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < monitor->processes.count; i++)
+        count += monitor->processes.items[i]->status == PROCESS_RUNNING;
+    return count;
+}
+
+static bool is_on_request(const struct monitor *monitor)
+{
+    return monitor->ticket->delivery != DELIVER_LIVE;
+}
+
+static void seal_clock(struct monitor *monitor, struct value watermark, size_t running)
+{
+    struct value row[Clock_COLUMNS] = {
+        [Clock_WatermarkNs] = watermark,
+        [Clock_Running] = value_integer((int64_t)running),
+        [Clock_Collected] =
+            is_on_request(monitor) ? value_integer(monitor->collection.served) : value_null()};
+
+    if (!monitor->output.failed)
+        monitor->output.failed =
+            courier_seal_clock(monitor->courier, row, &monitor->output.failure) < 0;
 }
 
 /* The watermark goes last, since it vouches for the rows before it. */
 static void seal_period(struct monitor *monitor, int64_t now)
 {
-    struct output *output = &monitor->output;
-    char host[HOST_NAME_MAX + 1] = "";
+    static const enum grm_table order[] = {TABLE_CommMember, TABLE_Source, TABLE_Dropped,
+                                           TABLE_UserEvent,  TABLE_Event,  TABLE_State,
+                                           TABLE_Process};
+    size_t running = count_running(monitor);
 
     if (now >= monitor->next_state) {
         for (size_t i = 0; i < monitor->processes.count; i++)
             process_publish_state(monitor->processes.items[i]);
         monitor->next_state = now + STATE_PERIOD;
     }
-    gethostname(host, HOST_NAME_MAX);
-    output_add_row(output, TABLE_Clock,
-                   (struct value[Clock_COLUMNS]){
-                       [Clock_Host] = value_text(host),
-                       [Clock_WatermarkNs] = value_integer(monitor->watermark),
-                       [Clock_OffsetNs] = value_integer(0), /* this is the main monitor's host */
-                   });
-    output_seal(output, TABLE_CommMember);
-    output_seal(output, TABLE_Source);
-    output_seal(output, TABLE_Dropped);
-    output_seal(output, TABLE_UserEvent);
-    output_seal(output, TABLE_Event);
-    output_seal(output, TABLE_State);
-    output_seal(output, TABLE_Process);
-    output_seal(output, TABLE_Clock);
-    output_end_period(output);
-    monitor->next_watermark = now + monitor->period;
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        output_seal(&monitor->output, order[i]);
+    if (monitor->urgent && !running)
+        courier_sample_now(monitor->courier);
+    seal_clock(monitor, value_integer(monitor->watermark), running);
+    output_end_period(&monitor->output);
+    monitor->next_watermark = now + monitor->ticket->period;
 }
 
-static size_t backlog(const struct monitor *monitor)
+/* Tells the processes that wait to exit how their events are getting on. */
+static void see_off(struct monitor *monitor, int64_t sealed, bool are_kept)
 {
-    return monitor->output.publisher.queued_bytes;
-}
+    for (size_t i = 0; i < monitor->processes.count; i++) {
+        struct process *process = monitor->processes.items[i];
 
-static int deliver(struct monitor *monitor, struct error *err)
-{
-    int64_t now = timebase_now(&monitor->timebase);
-    bool due = monitor->urgent || monitor->last_call || now >= monitor->next_watermark;
-
-    if (due)
-        seal_period(monitor, now);
-    if (monitor->output.failed)
-        return error_set(err, "%s", monitor->output.failure.message);
-    if (!due && backlog(monitor) < SEND_SIZE)
-        return 0;
-    if (publisher_send(&monitor->output.publisher, err) < 0)
-        return -1;
-    for (size_t i = 0; monitor->urgent && i < monitor->processes.count; i++)
-        if (monitor->processes.items[i]->status == PROCESS_EXITED)
-            process_confirm_delivery(monitor->processes.items[i]);
-    monitor->urgent = false;
-    return 0;
-}
-
-/* While the server is away, rows wait here, and then in the rings. */
-static int serve(struct monitor *monitor, struct error *err)
-{
-    for (;;) {
-        wait_for_work(monitor);
-        if (backlog(monitor) < BACKLOG_SIZE)
-            sweep(monitor);
-        if (deliver(monitor, err) == 0) {
-            if (monitor->last_call && !monitor->processes.count)
-                return remote_end(&monitor->output.publisher.remote, "close", err);
-        } else if (err->kind == ERROR_PERMANENT ||
-                   (monitor->last_call && timebase_now(&monitor->timebase) >= monitor->last_call)) {
-            return error_prefix(err, "events were lost");
+        if (process->status != PROCESS_EXITED || process->shared->delivered)
+            continue;
+        if (!process->farewell)
+            process->farewell = sealed;
+        if (are_kept || courier_has_delivered(monitor->courier, process->farewell)) {
+            process_confirm_delivery(process);
         } else {
-            clock_sleep(monitor->period);
+            process->shared->progress = (uint32_t)courier_progress(monitor->courier);
+            monitor->is_waiting = true;
         }
     }
 }
 
-static int start(struct monitor *monitor, struct monitor_settings settings, struct error *err)
+/* On request, rows leave when they are asked for, and when the host's last process ends. */
+static void deliver(struct monitor *monitor)
 {
-    struct epoll_event knock = {.events = EPOLLIN};
-    struct epoll_event end = {EPOLLIN | EPOLLONESHOT, {.ptr = &monitor->lifeline}};
+    struct collection *collection = &monitor->collection;
+    int64_t now = timebase_now(&monitor->timebase);
+    bool collects = collection->served < collection->serving &&
+                    (!monitor->more || monitor->watermark >= collection->since);
+    bool is_due =
+        collects || monitor->urgent || monitor->last_call || now >= monitor->next_watermark;
+    bool keeps =
+        is_on_request(monitor) && !collects && !(monitor->urgent && !count_running(monitor));
 
-    monitor->epoll = epoll_create1(EPOLL_CLOEXEC);
-    monitor->door = (struct door){.listener = settings.listener, .epoll = monitor->epoll};
-    monitor->points = (struct points){&monitor->output, .patterns = settings.patterns};
-    monitor->period = settings.period;
-    monitor->output.busy_rows = (size_t)(BUSY_RATE * settings.period / SECOND);
-    timebase_init(&monitor->timebase);
-    if (epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.listener, &knock) < 0 ||
-        epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, settings.lifeline, &end) < 0)
-        return error_system(err, "this program is for grm run to start");
-    return output_open(&monitor->output, settings.url, settings.job, err);
+    if (collects)
+        collection->served = collection->serving;
+    if (is_due)
+        seal_period(monitor, now);
+    if (is_due || monitor->is_waiting || monitor->courier->fresh_bytes >= SEND_SIZE) {
+        monitor->is_waiting = false;
+        see_off(monitor, courier_dispatch(monitor->courier, keeps),
+                keeps && count_running(monitor));
+    }
+    monitor->urgent = false;
 }
 
-int monitor_run(struct monitor_settings settings, struct error *err)
+static bool is_finished(struct monitor *monitor)
 {
-    struct monitor *monitor = calloc(1, sizeof *monitor);
+    if (monitor->ticket->is_home)
+        return monitor->last_call && !monitor->processes.count;
+    return !monitor->processes.count &&
+           timebase_now(&monitor->timebase) - monitor->last_company >= IDLE_GRACE &&
+           door_close(&monitor->door);
+}
 
-    if (!monitor)
-        return error_no_memory(err);
+/* Once the job is over, or its processes are, there is no use in waiting long. */
+static int wait_for_courier(struct monitor *monitor, struct error *err)
+{
+    int64_t now = timebase_now(&monitor->timebase);
 
-    int status = start(monitor, settings, err) < 0 ? -1 : serve(monitor, err);
-    for (size_t i = 0; i < monitor->processes.count; i++)
-        process_free(monitor->processes.items[i]);
-    free(monitor->processes.items);
-    points_free(&monitor->points);
-    door_free(&monitor->door);
-    output_free(&monitor->output);
-    close(monitor->epoll);
-    free(monitor);
-    return status;
+    for (size_t i = 0; !monitor->last_call && i < monitor->processes.count; i++)
+        if (!monitor->processes.items[i]->gone)
+            monitor->last_company = now;
+    if (now > MAX(monitor->last_call, monitor->last_company) + JOB_SERVER_PATIENCE)
+        return error_set(err, "events were lost: the server takes no more");
+    poll(&(struct pollfd){monitor->courier->bell, POLLIN, 0}, 1, BELL_PATIENCE / MILLISECOND);
+    monitor->is_waiting = true;
+    return 0;
+}
+
+/* While rows can go neither to the server nor to a spool, they wait here, and then in the rings. */
+static int serve(struct monitor *monitor, struct error *err)
+{
+    courier_await_contact(monitor->courier, CONTACT_PATIENCE, err);
+    seal_clock(monitor, value_null(), !monitor->ticket->is_home || is_on_request(monitor));
+    courier_dispatch(monitor->courier, false);
+    monitor->last_company = timebase_now(&monitor->timebase);
+    do {
+        wait_for_work(monitor);
+        collection_tend(&monitor->collection, &monitor->processes);
+        if (!courier_is_full(monitor->courier))
+            sweep(monitor);
+        else if (wait_for_courier(monitor, err) < 0)
+            return -1;
+        deliver(monitor);
+        if (monitor->output.failed)
+            return error_set(err, "%s", monitor->output.failure.message);
+    } while (!is_finished(monitor));
+    return 0;
+}
+
+static bool watch(struct monitor *monitor, int fd, uint32_t flags, void *meaning)
+{
+    return epoll_ctl(monitor->epoll, EPOLL_CTL_ADD, fd,
+                     &(struct epoll_event){EPOLLIN | flags, {meaning}}) == 0;
+}
+
+static int start(struct monitor *monitor, int listener, int lifeline, struct error *err)
+{
+    const struct ticket *ticket = monitor->ticket;
+
+    if (!(monitor->courier = courier_start(ticket, TABLE_Clock, LAST_PUBLISHED_TABLE, err)))
+        return -1;
+    monitor->epoll = epoll_create1(EPOLL_CLOEXEC);
+    monitor->door = (struct door){.listener = listener, .epoll = monitor->epoll};
+    monitor->points = (struct points){&monitor->output, .ticket = ticket};
+    monitor->collection.courier = monitor->courier;
+    monitor->output.busy_rows = (size_t)(BUSY_RATE * ticket->period / SECOND);
+    timebase_init(&monitor->timebase, monitor->courier->epoch);
+    if (!watch(monitor, listener, 0, NULL) ||
+        !watch(monitor, monitor->courier->bell, 0, monitor->courier) ||
+        (ticket->is_home && !watch(monitor, lifeline, EPOLLONESHOT, &monitor->lifeline)))
+        return error_system(err, "this program is for grm run to start");
+    if (is_on_request(monitor) && collection_listen(&monitor->collection, err) < 0)
+        return -1;
+    return output_open(&monitor->output, monitor->courier, err);
+}
+
+/* It is the process's last deed, so nothing is freed: other threads may still use it. */
+int monitor_run(const struct ticket *ticket, int listener, int lifeline, struct error *err)
+{
+    static struct monitor monitor;
+
+    monitor.ticket = ticket;
+    if (start(&monitor, listener, lifeline, err) < 0)
+        return -1;
+
+    int status = serve(&monitor, err);
+    collection_release(&monitor.collection, &monitor.processes);
+    return courier_finish(monitor.courier, status < 0 ? &(struct error){0} : err) < 0
+               ? error_prefix(err, "events were lost")
+               : status;
 }

@@ -1,29 +1,16 @@
 #include "grm/monitor/output.h"
 
-int output_open(struct output *output, const char *url, const char *job, struct error *err)
+int output_open(struct output *output, struct courier *courier, struct error *err)
 {
     static const size_t by_pattern[] = {Event_Kind, Event_Name, Event_Site, Event_Peer,
                                         Event_Tag,  Event_Comm, Event_Bytes};
 
-    output->job = job;
+    output->courier = courier;
     output->frame = output->user_frame = 1;
-    if (job_publisher_open(&output->publisher, url, err) < 0)
-        return -1;
-    for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
-        if (table != TABLE_Job &&
-            !(output->outlets[table] = job_declare(&output->publisher, table, job, err)))
-            return -1;
-    output->events = &output->outlets[TABLE_Event]->builder;
+    output->events = &courier->builders[TABLE_Event];
     for (size_t i = 0; i < COUNT_OF(by_pattern); i++)
         output->events->columns.items[by_pattern[i]].by_pattern = true;
     return builder_reserve(output->events, BUILDER_ROWS + ROWS_PER_RECORD, err);
-}
-
-void output_free(struct output *output)
-{
-    publisher_free(&output->publisher);
-    map_free(&output->points);
-    map_free(&output->shapes);
 }
 
 void output_fail_for_memory(struct output *output)
@@ -93,9 +80,8 @@ void output_add_pattern(struct output *output, struct pattern pattern, bool has_
 
 void output_add_row(struct output *output, enum grm_table table, struct value *row)
 {
-    struct builder *builder = &output->outlets[table]->builder;
+    struct builder *builder = &output->courier->builders[table];
 
-    row[0] = value_text(output->job);
     output->failed |= builder_add_row(builder, row, &output->failure) < 0;
     if (builder_full(builder))
         output_seal(output, table);
@@ -105,13 +91,9 @@ _Static_assert((int)Event_TimeNs == (int)UserEvent_TimeNs, "the two are sealed a
 
 void output_seal(struct output *output, enum grm_table table)
 {
-    struct builder *builder = &output->outlets[table]->builder;
+    struct builder *builder = &output->courier->builders[table];
 
     if ((table == TABLE_Event || table == TABLE_UserEvent) && builder->rows) {
-        int64_t job = builder_code(builder, Event_Job, output->job, &output->failure);
-
-        output->failed |= job < 0;
-        builder_put_run(&builder->columns.items[Event_Job], 0, builder->rows, job);
         builder_put_all(&builder->columns.items[Event_TimeNs], builder->rows);
         output->rows_this_period += builder->rows;
         ++*(table == TABLE_Event ? &output->frame : &output->user_frame);
@@ -120,8 +102,8 @@ void output_seal(struct output *output, enum grm_table table)
     bool busy = MAX(output->rows_this_period, output->rows_last_period) > output->busy_rows;
     if (output->failed)
         builder_discard(builder);
-    else if (publisher_seal(&output->publisher, output->outlets[table],
-                            busy ? COMPRESSION_FAST : COMPRESSION_SMALL, &output->failure) < 0)
+    else if (courier_seal(output->courier, table, busy ? COMPRESSION_FAST : COMPRESSION_SMALL,
+                          &output->failure) < 0)
         output->failed = true;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/base/map.h"
-#include "grm/tables/job.h"
+#include "grm/link/courier.h"
 #include "grm/trace/arena.h"
 
 /* Something remembered for as long as one frame of events is being built. */
@@ -33,9 +33,7 @@ struct pattern {
 enum { PATTERN_SLOT_BITS = 10 };
 
 struct output {
-    const char *job;
-    struct publisher publisher;
-    struct outlet *outlets[PUBLISHED_TABLE_COUNT];
+    struct courier *courier;
     struct builder *events;
     uint32_t frame;      /* counts the frames of events, from 1 */
     uint32_t user_frame; /* and those of UserEvent */
@@ -53,9 +51,8 @@ struct output {
     struct error failure;
 };
 
-/* Fills a zeroed output. Free it even after a failure. Borrows `job`. */
-int output_open(struct output *output, const char *url, const char *job, struct error *err);
-void output_free(struct output *output);
+/* Fills a zeroed output. Borrows `courier`. */
+int output_open(struct output *output, struct courier *courier, struct error *err);
 
 void output_fail_for_memory(struct output *output);
 
@@ -66,7 +63,7 @@ struct point *output_point(struct output *output, const char *name, const char *
 void output_add_pattern(struct output *output, struct pattern pattern, bool has_envelope,
                         struct memo *memo);
 
-/* Adds a row to any table but Event and UserEvent, and fills in its Job. */
+/* Adds a row to any table but Event and UserEvent. */
 void output_add_row(struct output *output, enum grm_table table, struct value *row);
 /* Queues the table's rows, if any. Frames reach a consumer in the order they were sealed. */
 void output_seal(struct output *output, enum grm_table table);

@@ -65,23 +65,24 @@ void point_review(struct output *output, struct point *point, int64_t now)
 }
 
 /* A C++ function also matches by its name without the parameters. */
-static bool matches(char **patterns, const char *name)
+static bool matches(const text_list *patterns, const char *name)
 {
     char *bare = strndup(name, strcspn(name, "("));
+    bool found = false;
 
-    while (*patterns && fnmatch(*patterns, name, 0) != 0 &&
-           (!bare || fnmatch(*patterns, bare, 0) != 0))
-        patterns++;
+    for (size_t i = 0; !found && i < patterns->count; i++)
+        found = fnmatch(patterns->items[i], name, 0) == 0 ||
+                (bare && fnmatch(patterns->items[i], bare, 0) == 0);
     free(bare);
-    return *patterns;
+    return found;
 }
 
 static void choose_treatment(struct points *points, struct point *point, int64_t now)
 {
     if (!point->name || point->treatment != POINT_KEPT ||
-        matches(points->patterns.included, point->name))
+        matches(&points->ticket->included, point->name))
         return;
-    if (matches(points->patterns.excluded, point->name))
+    if (matches(&points->ticket->excluded, point->name))
         drop(points->output, point, "excluded", now);
     else
         point->treatment = POINT_WATCHED;
@@ -109,10 +110,4 @@ struct point *points_define(struct points *points, struct point_definition defin
     code_place_free(&place);
     buffer_free(&site);
     return point;
-}
-
-void points_free(struct points *points)
-{
-    symbols_free(&points->symbols);
-    map_free(&points->paths);
 }

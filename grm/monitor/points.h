@@ -5,15 +5,10 @@
 #include "grm/monitor/output.h"
 #include "grm/monitor/symbols.h"
 
-/* Shell patterns for the names of functions. Each list ends with NULL. */
-struct function_patterns {
-    char **included, **excluded;
-};
-
 /* Start with it zeroed but for the first two. */
 struct points {
     struct output *output;
-    struct function_patterns patterns;
+    const struct ticket *ticket; /* for its patterns */
     struct symbols symbols;
     struct map paths; /* by the name that sites give the file */
 };
@@ -27,7 +22,6 @@ struct point_definition {
 };
 
 struct point *points_define(struct points *points, struct point_definition definition, int64_t now);
-void points_free(struct points *points);
 
 /* A function whose calls have averaged less than this, after so many, is dropped. */
 enum { SHORT_CALL_NS = 5000, FREQUENT_CALLS = 100000 };

@@ -156,6 +156,12 @@ void process_publish_state(struct process *process)
         thread_publish_state(&process->threads.items[i]);
 }
 
+void process_note_hold(struct process *process, int64_t start, int64_t end)
+{
+    for (size_t i = 0; i < process->threads.count; i++)
+        thread_note_hold(&process->threads.items[i], start, end);
+}
+
 void process_end(struct process *process, enum process_status status, int64_t now)
 {
     for (size_t i = 0; i < process->threads.count; i++)

@@ -21,7 +21,8 @@ struct process {
     int32_t rank;
     enum process_status status;
     bool announced, gone; /* gone: it can write no more */
-    bool exiting;
+    bool exiting, is_held;
+    int64_t farewell; /* how many frames must leave the host before it may exit; 0 for none yet */
     uint64_t lost, balance, ringless_lost;
     size_t definitions_read;
     ARRAY(struct point *) points;
@@ -40,6 +41,9 @@ void process_look(struct process *process);
 int64_t process_drain(struct process *process, int64_t horizon, bool *more);
 /* Publishes what changed in what its threads are doing. */
 void process_publish_state(struct process *process);
+
+/* Marks in each of its threads that it stood still. */
+void process_note_hold(struct process *process, int64_t start, int64_t end);
 
 /* Publishes its last row, once its rings are drained. */
 void process_end(struct process *process, enum process_status status, int64_t now);

@@ -189,12 +189,3 @@ void symbols_find(struct symbols *symbols, struct code_address at, struct code_p
     if (place->line == heading)
         place->line = 0;
 }
-
-void symbols_free(struct symbols *symbols)
-{
-    MAP_EACH (struct module, module, &symbols->modules) {
-        dwfl_end(module->session);
-        free(module->functions.items);
-    }
-    map_free(&symbols->modules);
-}

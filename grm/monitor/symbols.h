@@ -29,7 +29,6 @@ struct code_place {
 
 /* Fills a zeroed place. */
 void symbols_find(struct symbols *symbols, struct code_address at, struct code_place *place);
-void symbols_free(struct symbols *symbols);
 
 static inline void code_place_free(struct code_place *place)
 {

@@ -243,6 +243,19 @@ void thread_lose(struct thread *thread, uint64_t count)
     end_rows(thread);
 }
 
+void thread_note_hold(struct thread *thread, int64_t start, int64_t end)
+{
+    struct output *output = thread->process->output;
+
+    begin_rows(thread);
+    if (thread->polls.count)
+        end_polls(output, thread);
+    thread_advance(thread, start);
+    put_real(output, add_row(output, thread, EVENT_STALL, output_point(output, HELD_NAME, NULL)),
+             (double)MAX(end - thread->time, 0));
+    end_rows(thread);
+}
+
 /* A thread that was still dropping events never got to say so. */
 void thread_end(struct thread *thread)
 {

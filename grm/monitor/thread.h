@@ -45,3 +45,4 @@ void thread_end(struct thread *thread);
 
 /* Adds a row for lost events. */
 void thread_lose(struct thread *thread, uint64_t count);
+void thread_note_hold(struct thread *thread, int64_t start, int64_t end);

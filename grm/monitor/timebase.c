@@ -37,9 +37,9 @@ int64_t timebase_sample(struct timebase *timebase)
     return best.ns;
 }
 
-void timebase_init(struct timebase *timebase)
+void timebase_init(struct timebase *timebase, int64_t epoch)
 {
-    timebase->epoch = clock_wall() - clock_monotonic();
+    timebase->epoch = epoch;
     timebase->count = 0;
     while (timebase->count < 2)
         timebase_sample(timebase);

@@ -27,7 +27,7 @@ struct timebase {
     } samples[TIMEBASE_SAMPLES]; /* the newest ones, in a circle */
 };
 
-void timebase_init(struct timebase *timebase);
+void timebase_init(struct timebase *timebase, int64_t epoch);
 int64_t timebase_now(const struct timebase *timebase);
 /* Takes a sample, and returns its time. Ticks read before it can then be converted. */
 int64_t timebase_sample(struct timebase *timebase);

@@ -90,8 +90,7 @@ bool user_rows_add(struct thread *thread, struct point *point, const void *recor
 {
     const struct process *process = thread->process;
     struct output *output = process->output;
-    struct outlet *outlet = output->outlets[TABLE_UserEvent];
-    struct builder *rows = &outlet->builder;
+    struct builder *rows = &output->courier->builders[TABLE_UserEvent];
     struct builder_column *columns = rows->columns.items;
     const struct row_record *head = record;
     struct row_shape *shape = shape_of(output, point, head->types);

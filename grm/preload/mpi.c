@@ -134,16 +134,3 @@ static inline any_function *enter(struct mpi_function *function, bool profiling,
     ENTRY(JOIN(MPI_, name), JOIN(call_, name), false, parameters) \
     ENTRY(JOIN(PMPI_, name), JOIN(call_, name), true, parameters)
 #include "grm/mpi/calls.h"
-
-/* MPICH's launcher gives its processes no name for their world, but it passes on its environment.
- */
-__attribute__((constructor)) static void name_world(void)
-{
-    char name[40];
-
-    if (strncmp(program_invocation_short_name, "mpiexec", strlen("mpiexec")) != 0 &&
-        strncmp(program_invocation_short_name, "mpirun", strlen("mpirun")) != 0)
-        return;
-    snprintf(name, sizeof name, "%d-%lld", getpid(), (long long)clock_wall());
-    setenv(WORLD_VARIABLE, name, true);
-}

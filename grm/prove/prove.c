@@ -1,6 +1,7 @@
 #include "grm/prove/prove.h"
 
 #include "common/web/private_page.h"
+#include "grm/merge/collector.h"
 #include "grm/prove/inquiry.h"
 #include "grm/prove/scene.h"
 #include "grm/prove/source.h"
@@ -116,6 +117,13 @@ static int serve_statistics(struct prove *prove, struct http_request *request, s
                                     out, err);
 }
 
+static int serve_collect(struct prove *prove, struct http_request *request, struct buffer *out,
+                         struct error *err)
+{
+    (void)request, (void)out;
+    return collector_ask(prove->scene.trace->spools.folder, err);
+}
+
 static const struct service {
     const char *name;
     int (*serve)(struct prove *prove, struct http_request *request, struct buffer *out,
@@ -124,6 +132,7 @@ static const struct service {
 } services[] = {{"state", serve_state, true},
                 {"picture", serve_picture, true},
                 {"source", serve_source, true},
+                {"collect", serve_collect, true},
                 {"sql", serve_sql, false},
                 {"statistics", serve_statistics, false},
                 {0}};

@@ -114,7 +114,8 @@ int scene_open(struct scene *scene, const char *path, struct error *err)
         return -1;
     replay_init(&scene->replay, scene->trace, MERGE_BY_CAUSE,
                 (struct replay_listener){scene, note_event, add_block, .message = add_message});
-    if (has_cache && scene->trace->finished && scene->trace->event_count >= LEAST_CACHED_EVENTS &&
+    if (has_cache && scene->trace->finished && !scene->trace->spools.files.count &&
+        scene->trace->event_count >= LEAST_CACHED_EVENTS &&
         fingerprint == file_fingerprint(AT_FDCWD, path))
         scene->fingerprint = fingerprint;
     scene->caught_up = scene->replay.ended = scene->fingerprint && cache_load(scene);
@@ -129,7 +130,7 @@ int scene_sketch(struct scene *scene, struct error *err)
         return 0;
     scene->origin = INT64_MAX;
     for (size_t i = 0; i < trace->places[TABLE_Event].count; i++)
-        scene->origin = MIN(scene->origin, trace->places[TABLE_Event].items[i].first_time);
+        scene->origin = MIN(scene->origin, place_first_time(&trace->places[TABLE_Event].items[i]));
     scene->edge = scene->origin;
     scene->sketch_edge = trace->last_event;
     return sketch_make(&scene->sketch, scene->trace, scene->origin, err);
@@ -206,7 +207,7 @@ void scene_describe(const struct scene *scene, size_t first_name, struct buffer 
                                             call_colour(name->text, (char[COLOUR_SIZE]){0}))) < 0;
     json_append(
         out,
-        json_pack("{ss sf so so so so sI sb sb so so}", "origin",
+        json_pack("{ss sf so so so so sI sI sb sb sb so so}", "origin",
                   value_spell(value_integer(MAX(scene->origin, 0)), (char[VALUE_SPELLING_SIZE]){0}),
                   "progress", scene_progress(scene), "command",
                   json_from_text(
@@ -214,7 +215,8 @@ void scene_describe(const struct scene *scene, size_t first_name, struct buffer 
                   "edge", json_of_time(scene, MAX(scene->edge, scene->sketch_edge)), "sketchedFrom",
                   json_of_time(scene, scene->sketch_edge == NONE ? NONE : scene->edge), "failure",
                   json_from_text(scene->failed ? scene->failure.message : NULL), "events",
-                  (json_int_t)trace->event_count, "running", !trace->finished, "final",
+                  (json_int_t)trace->event_count, "clockError", (json_int_t)trace->clock_error,
+                  "onRequest", trace->is_on_request, "running", !trace->finished, "final",
                   scene_is_final(scene), "processes", processes, "names", names),
         0);
 }

@@ -7,8 +7,8 @@
 
 /* What producers publish, and traces hold. */
 #define PUBLISHED_TABLES(TABLE) \
-    TABLE(Job) TABLE(Process) TABLE(Clock) TABLE(State) TABLE(CommMember) TABLE(Event) \
-    TABLE(Source) TABLE(Dropped) TABLE(UserEvent)
+    TABLE(Collection) TABLE(Job) TABLE(Clock) TABLE(Process) TABLE(State) \
+    TABLE(CommMember) TABLE(Event) TABLE(Source) TABLE(Dropped) TABLE(UserEvent)
 
 /* What a trace's reader works out from Event. */
 #define DERIVED_TABLES(TABLE) TABLE(Block) TABLE(Message) TABLE(Collective)
@@ -19,25 +19,31 @@
 
 #define ALL_TABLES(TABLE) PUBLISHED_TABLES(TABLE) DERIVED_TABLES(TABLE) ANALYSIS_TABLES(TABLE)
 
+#define COLUMNS_Collection(X, t) X(t, Job, TEXT) X(t, Number, BIGINT) X(t, Done, INTEGER)
+
 #define COLUMNS_Job(X, t) \
     X(t, Job, TEXT, KEY) \
     X(t, Command, TEXT) X(t, Host, TEXT) X(t, StartNs, BIGINT) X(t, EndNs, BIGINT) \
-    X(t, ExitStatus, INTEGER)
+    X(t, ExitStatus, INTEGER) X(t, Monitor, BIGINT)
 
 #define COLUMNS_Process(X, t) \
     X(t, Job, TEXT, KEY) \
     X(t, Process, BIGINT, KEY) X(t, World, BIGINT) X(t, Rank, INTEGER) X(t, Host, TEXT) \
     X(t, Pid, INTEGER) X(t, Program, TEXT) X(t, Status, TEXT) X(t, StartNs, BIGINT) \
-    X(t, EndNs, BIGINT) X(t, Lost, BIGINT) X(t, Balance, BIGINT) X(t, Concurrent, INTEGER)
+    X(t, EndNs, BIGINT) X(t, Lost, BIGINT) X(t, Balance, BIGINT) X(t, Concurrent, INTEGER) \
+    X(t, Monitor, BIGINT)
 
 #define COLUMNS_Clock(X, t) \
     X(t, Job, TEXT, KEY) \
-    X(t, Host, TEXT, KEY) X(t, WatermarkNs, BIGINT) X(t, OffsetNs, BIGINT)
+    X(t, Monitor, BIGINT, KEY) X(t, Host, TEXT) X(t, WatermarkNs, BIGINT) X(t, Running, INTEGER) \
+    X(t, Collected, BIGINT) X(t, SampleNs, BIGINT) X(t, OffsetNs, BIGINT) X(t, ErrorNs, BIGINT) \
+    X(t, Drift, DOUBLE)
 
 #define COLUMNS_State(X, t) \
     X(t, Job, TEXT, KEY) \
     X(t, Process, BIGINT, KEY) X(t, Rank, INTEGER) X(t, Thread, INTEGER, KEY) \
-    X(t, Name, TEXT) X(t, Site, TEXT) X(t, Depth, INTEGER) X(t, SinceNs, BIGINT)
+    X(t, Name, TEXT) X(t, Site, TEXT) X(t, Depth, INTEGER) X(t, SinceNs, BIGINT) \
+    X(t, Monitor, BIGINT)
 
 #define COLUMNS_CommMember(X, t) \
     X(t, Job, TEXT) \

@@ -9,6 +9,7 @@
 enum grm_table { ALL_TABLES(TABLE_ENUMERATOR) TABLE_COUNT };
 
 #define PUBLISHED_TABLE_COUNT TABLE_Block
+#define LAST_PUBLISHED_TABLE (PUBLISHED_TABLE_COUNT - 1)
 #define FIRST_ANALYSIS_TABLE TABLE_Finding
 
 #define COLUMN_ENUMERATOR(table, name, ...) table##_##name,
@@ -35,6 +36,9 @@ enum event_kind {
 };
 
 extern const char *const event_kind_names[EVENT_KIND_COUNT];
+
+/* The Name of a stall in which the process was held for a collection. */
+#define HELD_NAME "collection"
 
 /* The Reason of a row of Dropped that is about all later events. */
 #define REASON_SIZE "size limit"

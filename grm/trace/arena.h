@@ -15,11 +15,15 @@
 #include <stdint.h>
 
 /* Changes with the layout: a program may have been linked with another release's recorder. */
-#define ARENA_MAGIC UINT64_C(0x32616e6572616d67)
+#define ARENA_MAGIC UINT64_C(0x33616e6572616d67)
 
 /* Names the local monitor's socket. The first event connects to it, and sends the memfd and a
  * pidfd. Any later connection is a doorbell. */
 #define MONITOR_VARIABLE "GRM_MONITOR"
+/* With these two, a process that finds no monitor starts one, and hands it the socket. */
+#define MONITOR_PROGRAM_VARIABLE "GRM_MONITOR_PROGRAM"
+#define TICKET_VARIABLE "GRM_TICKET"
+enum { MONITOR_LISTENER = 3 };
 
 #define ARENA_MAX_SIZE ((size_t)4 << 30)
 #define ARENA_MIN_SIZE ((size_t)1 << 20)
@@ -53,6 +57,7 @@ struct arena_header {
     _Atomic uint64_t lost;      /* by threads for which there was no ring */
     _Atomic uint32_t exited;    /* in good order */
     _Atomic uint32_t delivered; /* the monitor's answer to that; a futex */
+    _Atomic uint32_t progress;  /* changes while a backlog is leaving the host */
     _Atomic uint32_t resolving; /* the monitor is reading debug information, which may take long */
 };
 

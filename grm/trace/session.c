@@ -2,6 +2,7 @@
 
 #include "common/base/socket.h"
 #include "grm/trace/counter.h"
+#include "grm/trace/monitor_start.h"
 #include "grm/trace/recorder.h"
 
 #include <fcntl.h>
@@ -22,6 +23,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct session current;
 static struct sockaddr_un monitor_address;
 static socklen_t monitor_address_size;
+static char monitor_name[sizeof monitor_address.sun_path];
 
 void session_lock(sigset_t *saved)
 {
@@ -147,10 +149,25 @@ static bool send_descriptors(int connection, const int fds[2])
            sendmsg(connection, &message, MSG_NOSIGNAL) > 0;
 }
 
+/* A monitor that is about to end still has its name, but refuses callers. */
+static int connect_or_start_monitor(void)
+{
+    int64_t deadline = clock_monotonic() + SESSION_PATIENCE;
+    int fd = connect_to_monitor(0);
+
+    for (int attempt = 0; fd < 0 && errno == ECONNREFUSED && clock_monotonic() < deadline &&
+                          monitor_start(monitor_name);
+         attempt++) {
+        clock_sleep(attempt * MILLISECOND);
+        fd = connect_to_monitor(0);
+    }
+    return fd;
+}
+
 static bool hand_over(int memfd)
 {
     int fds[2] = {memfd, (int)syscall(SYS_pidfd_open, getpid(), 0)};
-    int connection = fds[1] < 0 ? -1 : connect_to_monitor(0);
+    int connection = fds[1] < 0 ? -1 : connect_or_start_monitor();
     bool sent = connection >= 0 && send_descriptors(connection, fds);
     int cause = errno;
 
@@ -195,8 +212,11 @@ static void read_environment(void)
 {
     const char *name = secure_getenv(MONITOR_VARIABLE);
 
-    if (!monitor_address_size && name && *name)
-        monitor_address_size = socket_address(&monitor_address, name);
+    if (monitor_address_size || !name || !*name)
+        return;
+    monitor_address_size = socket_address(&monitor_address, name);
+    memccpy(monitor_name, name, '\0', sizeof monitor_name - 1);
+    monitor_read_environment();
 }
 
 struct session *session_get(void)
@@ -265,19 +285,30 @@ __attribute__((constructor)) static void start(void)
         pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
+static void wait_for_delivery(void)
+{
+    struct timespec deadline = clock_timespec(clock_monotonic() + SESSION_PATIENCE);
+
+    while (!current.header->delivered &&
+           (syscall(SYS_futex, &current.header->delivered, FUTEX_WAIT_BITSET, 0, &deadline, NULL,
+                    FUTEX_BITSET_MATCH_ANY) == 0 ||
+            errno == EINTR))
+        continue;
+}
+
 /* Schedulers kill whatever remains when a job ends, so wait for the events to leave the host. */
 __attribute__((destructor)) static void finish(void)
 {
     if (state != ATTACHED || current.header->pid != getpid())
         return;
 
-    struct timespec deadline = clock_timespec(clock_monotonic() + SESSION_PATIENCE);
     current.header->exited = true;
     if (!session_ring_bell())
         return;
-    while (!current.header->delivered &&
-           (syscall(SYS_futex, &current.header->delivered, FUTEX_WAIT_BITSET, 0, &deadline, NULL,
-                    FUTEX_BITSET_MATCH_ANY) == 0 ||
-            errno == EINTR))
-        continue;
+
+    uint32_t progress;
+    do {
+        progress = current.header->progress;
+        wait_for_delivery();
+    } while (!current.header->delivered && current.header->progress != progress);
 }

@@ -2,10 +2,11 @@
 
 import { showItem, showTooltip } from "./details.js";
 import { canvas, itemAt, timeAt } from "./diagram.js";
-import { control, element, fillTable } from "./dom.js";
+import { control, element, fillTable, messageOf, showNotice } from "./dom.js";
 import { AXIS_HEIGHT } from "./layout.js";
 import { openTab } from "./panels.js";
 import { findNext } from "./query.js";
+import { get } from "./server.js";
 import { changed, choose, jumpTo, state } from "./state.js";
 import { listenToTabs } from "./tabs.js";
 
@@ -40,6 +41,10 @@ function mark() {
     if (chosen) state.ruler = { from: chosen.start, to: chosen.start + chosen.length };
 }
 
+function collect() {
+    if (!element("collect").hidden) get("collect", {}).catch((error) => showNotice(messageOf(error)));
+}
+
 /** @param {string} key */
 function flip(key) {
     return () => choose({ [key]: state.choices[key] ? "" : "yes" });
@@ -59,6 +64,7 @@ const COMMANDS = [
     ["Escape", "choose nothing", () =>
         Object.assign(state, { chosen: undefined, ruler: undefined, target: -1 })],
     ["l", "follow the live edge", () => (viewport.following = !viewport.following), "follow"],
+    ["c", "collect, in semi-on-line mode", collect, "collect"],
     ["r", "messages", flip("plain"), "arrows"],
     ["t", "tall rows", flip("tall"), "tall"],
     ["q", "hide the lower panel", () => choose({ tab: openTab() === "none" ? "" : "none" })],

@@ -16,11 +16,13 @@ const [REST_MS, LIVE_REST_MS] = [200, 2000];
 /** @param {import("./server.js").Job} job */
 export function showJob(job) {
     const processes = counted(job.processes.length, "process", "processes");
+    const clocks = job.clockError ? `, clocks ± ${duration(job.clockError)}` : "";
     const reading = `reading, ${(job.progress * 100).toFixed()}%`;
 
     document.title = `PROVE: ${job.command ?? ""}`;
     setText(element("command"), (element("command").title = job.command ?? ""));
-    setText(element("totals"), `${processes}, ${counted(job.events, "event")}`);
+    setText(element("totals"), `${processes}, ${counted(job.events, "event")}${clocks}`);
+    element("collect").hidden = !job.onRequest || !job.running;
     showStatus(job.final ? "finished" : job.running ? "live" : reading);
     showNotice(job.failure ?? (job.final && !job.events ? "This trace holds no events." : null));
 }

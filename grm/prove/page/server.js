@@ -24,6 +24,8 @@ import { Result } from "./result.js";
  * @property {string|null} failure
  * @property {number} events
  * @property {number} progress  the share of them that can be drawn
+ * @property {number} clockError  0 on one host
+ * @property {boolean} onRequest  its events wait on their hosts until they are collected
  * @property {boolean} running
  * @property {boolean} final  nothing will change any more
  * @property {Process[]} processes

@@ -1,0 +1,124 @@
+#include "grm/cmd/traced_job.h"
+
+#include "common/base/log.h"
+#include "common/base/random.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Enough to recognise a command by. */
+#define MAX_COMMAND_SIZE (16 * KIB)
+/* A grid job should not spend long on a server that is down. */
+#define CONTACT_PATIENCE (2 * SECOND)
+
+/* Or one of our files would take the place of a closed standard descriptor, and get our messages.
+ * The command finds it closed, as it was. */
+static void occupy_standard_descriptors(void)
+{
+    int fd;
+
+    while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    close(fd);
+}
+
+/* Each period costs a millisecond, which a job that fills all cores has to wait for. */
+void traced_job_prepare(struct traced_job *job, const struct options *options)
+{
+    occupy_standard_descriptors();
+    launch_prepare(&job->launch);
+    job->options = options;
+    job->may_spread = reach_is_needed(options);
+    job->ticket = (struct ticket){.included = options->included,
+                                  .excluded = options->excluded,
+                                  .run = (int64_t)random_number(),
+                                  .period = (options->view ? 50 : 180) * MILLISECOND,
+                                  .delivery = options->delivery,
+                                  .is_home = true};
+    for (char **word = options->operands; *word && job->command.size < MAX_COMMAND_SIZE; word++)
+        buffer_printf(&job->command, "%s%s", word == options->operands ? "" : " ", *word);
+}
+
+/* The row of Clock goes first, since a row of Job with its end must be this courier's last. */
+static int publish(struct traced_job *job, struct value end, struct value status, struct error *err)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    struct value row[Job_COLUMNS] = {[Job_Command] = value_text(buffer_text(&job->command)),
+                                     [Job_StartNs] = value_integer(job->start),
+                                     [Job_EndNs] = end,
+                                     [Job_ExitStatus] = status};
+
+    gethostname(host, HOST_NAME_MAX);
+    row[Job_Host] = value_text(host);
+    if ((!ticket_is_local(&job->ticket) &&
+         courier_seal_clock(job->courier, (struct value[Clock_COLUMNS]){0}, err) < 0) ||
+        builder_add_row(&job->courier->builders[TABLE_Job], row, err) < 0 ||
+        courier_seal(job->courier, TABLE_Job, COMPRESSION_NONE, err) < 0)
+        return -1;
+    return 0;
+}
+
+static int start_publishing(struct traced_job *job, const char *url, bool needs_server,
+                            struct error *err)
+{
+    struct ticket *ticket = &job->ticket;
+
+    if (!ARRAY_PUSH(ticket->urls, url))
+        return error_no_memory(err);
+    ticket->epoch = ticket_is_local(ticket) ? clock_epoch() : 0;
+
+    const struct site *site = ticket_site(ticket, 0, err);
+    if (!site || helper_start_monitor(&job->monitor, ticket, err) < 0 ||
+        !(job->courier = courier_start(ticket, TABLE_Job, TABLE_Clock, err)))
+        return -1;
+
+    bool answers =
+        courier_await_contact(job->courier, needs_server ? JOB_SERVER_PATIENCE : CONTACT_PATIENCE,
+                              err) == 0;
+    if (!answers && needs_server)
+        return -1;
+    if (job->may_spread)
+        reach_prepare(&job->reach, ticket, site, answers, job->options->listen);
+    job->start = courier_now(job->courier);
+    return buffer_check(&job->reach.ticket, err);
+}
+
+int traced_job_start(struct traced_job *job, const char *url, bool needs_server, struct error *err)
+{
+    struct instrumentation instrumentation = {job->monitor.address, job->ticket.job, NULL};
+
+    if (start_publishing(job, url, needs_server, err) < 0)
+        return EXIT_OWN_FAILURE;
+    if (job->may_spread)
+        instrumentation.ticket = buffer_text(&job->reach.ticket);
+
+    int status = launch_start(&job->launch, job->options, instrumentation, err);
+    if (status == 0 && publish(job, value_null(), value_null(), err) < 0)
+        log_warning(err->message);
+    courier_dispatch(job->courier, false);
+    return status;
+}
+
+int traced_job_wait(struct traced_job *job)
+{
+    struct error err;
+    int status;
+
+    while ((status = launch_wait(&job->launch, SECOND)) < 0)
+        courier_dispatch(job->courier, false);
+    helper_stop(&job->monitor, "local monitor");
+    if ((publish(job, value_integer(courier_now(job->courier)), value_integer(status), &err) |
+         courier_finish(job->courier, &err)) < 0)
+        log_line("warning: the job's end is not recorded: %s", err.message);
+    job->courier = NULL;
+    return status;
+}
+
+void traced_job_free(struct traced_job *job)
+{
+    helper_stop(&job->monitor, "local monitor");
+    if (job->courier)
+        courier_finish(job->courier, &(struct error){0});
+    reach_end(&job->reach);
+    buffer_free(&job->command);
+}
