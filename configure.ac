@@ -13,7 +13,7 @@ AC_DEFUN([RGMA_NEED], [
     AC_SUBST([$1_CFLAGS], [$($PKG_CONFIG --cflags $2)])
     AC_SUBST([$1_LIBS], [$($PKG_CONFIG --libs $2)])])
 RGMA_NEED([CLIENT], [libcurl openssl expat libzstd liblz4 libxxhash])
-RGMA_NEED([SERVER], [sqlite3 libmicrohttpd gnutls jansson voms-2.0])
+RGMA_NEED([SERVER], [sqlite3 libmicrohttpd gnutls jansson voms-2.0 libpq])
 RGMA_NEED([EDIT], [libedit jansson])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing; "make deps" installs it])])
 RGMA_NEED([OTF2], [otf2])

@@ -10,14 +10,18 @@ static int narrow(struct access *access, struct condition *more, struct error *e
     return access->where ? 0 : error_no_memory(err);
 }
 
-int access_open(struct access *access, const struct relation *relation, const struct caller *caller,
-                const char *predicate, int64_t cut_off, struct error *err)
+int access_open(struct access *access, const struct relation *relation,
+                const struct query_terms *terms, const char *predicate, int64_t cut_off,
+                struct error *err)
 {
     const struct table *base = &relation->base->table;
     struct condition *wanted;
 
     access->relation = relation_share(relation);
-    if (rules_condition(relation->rules, base, caller, 'R', &access->where, err) < 0 ||
+    if ((terms->peer.asks
+             ? sql_parse_where(token_at(terms->peer.predicate), base, &access->where, err)
+             : rules_condition(relation->rules, base, terms->caller, 'R', &access->where, err)) <
+            0 ||
         sql_parse_where(token_at(predicate), base, &wanted, err) < 0 ||
         (wanted && narrow(access, wanted, err) < 0))
         return -1;

@@ -2,19 +2,20 @@
  * query gets them, so no aggregate or error message can tell of the others. */
 #pragma once
 
-#include "common/base/caller.h"
 #include "common/table/sieve.h"
-#include "schema/relation.h"
+#include "consumer/mediator.h"
 
 struct access {
     const struct relation *relation;
     struct condition *where; /* on the base table; NULL for all rows */
 };
 
-/* The rows that the rules let `caller` read, that meet `predicate`, and whose RgmaTimestamp is not
- * before `cut_off`. Fills a zeroed access, which the caller frees even after a failure. */
-int access_open(struct access *access, const struct relation *relation, const struct caller *caller,
-                const char *predicate, int64_t cut_off, struct error *err);
+/* The rows that the rules let the query's caller read, that meet `predicate`, and whose
+ * RgmaTimestamp is not before `cut_off`. Fills a zeroed access, which the caller frees even after a
+ * failure. */
+int access_open(struct access *access, const struct relation *relation,
+                const struct query_terms *terms, const char *predicate, int64_t cut_off,
+                struct error *err);
 void access_free(struct access *access);
 
 /* Borrows the access and `seen`, which may be NULL. */

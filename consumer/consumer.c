@@ -2,6 +2,7 @@
 
 #include "common/base/number.h"
 #include "consumer/one_time.h"
+#include "consumer/peer_answers.h"
 #include "consumer/static_query.h"
 #include "consumer/subscription.h"
 
@@ -13,6 +14,7 @@
 struct consumers {
     struct schema *schema;
     struct registry *registry;
+    struct federation *federation;
     struct tls_host *tls;
     struct resources all;
     atomic_bool stopping;
@@ -36,8 +38,8 @@ struct consumer {
 };
 
 struct consumers *consumers_create(struct schema *schema, struct registry *registry,
-                                   struct tls_host *tls, int64_t termination_interval,
-                                   struct error *err)
+                                   struct federation *federation, struct tls_host *tls,
+                                   int64_t termination_interval, struct error *err)
 {
     struct consumers *service = malloc(sizeof *service);
 
@@ -45,7 +47,8 @@ struct consumers *consumers_create(struct schema *schema, struct registry *regis
         error_no_memory(err);
         return NULL;
     }
-    *service = (struct consumers){.schema = schema, .registry = registry, .tls = tls};
+    *service = (struct consumers){
+        .schema = schema, .registry = registry, .federation = federation, .tls = tls};
     resources_init(&service->all, termination_interval);
     return service;
 }
@@ -115,11 +118,17 @@ static int start_query(struct consumer *consumer, struct consumer_request reques
     struct consumers *service = consumer->service;
     struct mediator *mediator = &consumer->mediator;
 
-    if (mediator_init(mediator, service->schema, service->registry, request.terms, err) < 0)
+    if (mediator_init(mediator, service->schema, service->registry, service->federation,
+                      request.terms, err) < 0)
         return -1;
     if (request.timeout)
         mediator->stop_time = clock_monotonic() + request.timeout;
-    if (request.terms.type == QUERY_CONTINUOUS)
+    if (!request.select_count && request.terms.type == QUERY_CONTINUOUS)
+        consumer->answer = subscription_open_whole(mediator, request.relations, request.predicates,
+                                                   request.relation_count, err);
+    else if (!request.select_count)
+        consumer->answer = stored_rows_open(mediator, request.relations[0], err);
+    else if (request.terms.type == QUERY_CONTINUOUS)
         consumer->answer = subscription_open(mediator, request.selects, request.select_count, err);
     else if (request.select_count != 1)
         error_set(err, "only a continuous consumer can have several queries");
@@ -207,7 +216,8 @@ static int advance(struct consumer *consumer, int64_t wait, struct error *err)
     frame_list_clear(&consumer->frames);
     if (consumer->gives_frames)
         buffer_clear(&consumer->mediator.warnings);
-    else if (frame_list_add(&consumer->frames, frame_share(consumer->mediator.heading), err) < 0)
+    else if (consumer->mediator.heading &&
+             frame_list_add(&consumer->frames, frame_share(consumer->mediator.heading), err) < 0)
         return -1;
     gather(consumer, wait);
     if (consumer->failed && !consumer->frames.count)
@@ -303,7 +313,8 @@ int consumer_columns(struct consumers *service, struct claim claim, column_visit
 
     if (!consumer)
         return -1;
-    for (size_t i = 0; i < consumer->mediator.heading->column_count; i++)
+    for (size_t i = 0; consumer->mediator.heading && i < consumer->mediator.heading->column_count;
+         i++)
         visit(context, consumer->mediator.heading->columns[i].name,
               consumer->mediator.types.items[i]);
     return leave(consumer, 0);

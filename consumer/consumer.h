@@ -9,10 +9,11 @@
 
 struct consumers;
 
-/* Borrows the first three. `tls` is NULL for a server with no certificate. */
+/* Borrows the first four. `tls` is NULL for a server with no certificate, and `federation` for one
+ * on its own. */
 struct consumers *consumers_create(struct schema *schema, struct registry *registry,
-                                   struct tls_host *tls, int64_t termination_interval,
-                                   struct error *err);
+                                   struct federation *federation, struct tls_host *tls,
+                                   int64_t termination_interval, struct error *err);
 /* Aborts every query, present and future, so that no call is left waiting. */
 void consumers_stop(struct consumers *service);
 void consumers_destroy(struct consumers *service); /* accepts NULL */
@@ -25,6 +26,10 @@ struct consumer_request {
     const char *const *selects; /* only a continuous consumer may have more than one */
     size_t select_count;
     int64_t timeout; /* 0 for none */
+    /* From another server: which rows it means. With no SELECT, it gets them as they are stored. */
+    const struct relation *const *relations;
+    const char *const *predicates;
+    size_t relation_count;
 };
 
 /* Returns the new consumer's id, or -1. */

@@ -13,7 +13,9 @@ static const struct table *find_table(struct catalog *catalog, const char *vdb, 
     struct mediator *mediator = (struct mediator *)catalog;
     const struct relation *relation =
         schema_find(mediator->schema, vdb ? vdb : mediator->terms.vdb, name, &(struct error){0});
-    const char *key = relation ? relation->table.full_name : NULL;
+    bool is_visible = relation && (!mediator->terms.peer.asks ||
+                                   relation->definition->id == mediator->terms.peer.table_id);
+    const char *key = is_visible ? relation->table.full_name : NULL;
     const struct relation **held =
         key ? map_obtain(&mediator->relations, key, strlen(key), sizeof *held) : NULL;
 
@@ -72,7 +74,7 @@ static int copy_endpoints(struct query_terms *terms, struct error *err)
 }
 
 int mediator_init(struct mediator *mediator, struct schema *schema, struct registry *registry,
-                  struct query_terms terms, struct error *err)
+                  struct federation *federation, struct query_terms terms, struct error *err)
 {
     bool looks_back = terms.interval >= 0 && terms.type != QUERY_STATIC;
 
@@ -80,12 +82,15 @@ int mediator_init(struct mediator *mediator, struct schema *schema, struct regis
         .catalog = {.find = find_table, .open = open_table, .warn = take_warning},
         .schema = schema,
         .registry = registry,
+        .federation = federation,
         .terms = terms,
         .cut_off = looks_back || terms.type == QUERY_CONTINUOUS
                        ? timestamp_now() - MAX(terms.interval, 0) / MICROSECOND
                        : INT64_MIN,
         .stop_time = INT64_MAX,
     };
+    if (terms.peer.asks)
+        mediator->cut_off = terms.peer.cut_off;
     caller_share(terms.caller);
     return copy_endpoints(&mediator->terms, err);
 }
@@ -130,7 +135,8 @@ bool mediator_chooses(const struct mediator *mediator, const struct registration
     case QUERY_STATIC:
         return producer->kind == PRODUCER_ON_DEMAND;
     default:
-        return terms->type == QUERY_HISTORY ? producer->history : producer->latest;
+        return (terms->type == QUERY_HISTORY ? producer->history : producer->latest) &&
+               (!mediator->gives_part || producer->kind == PRODUCER_PRIMARY);
     }
 }
 
@@ -154,6 +160,20 @@ static void survey_producer(void *context, const struct registration *registrati
         survey->oldest_archiver = MIN(survey->oldest_archiver, registration->since);
 }
 
+/* Whether producers at other servers take part. */
+static bool is_shared(const struct mediator *mediator, const struct relation *relation)
+{
+    bool is = mediator->terms.peer.asks;
+    peer_list peers = {0};
+
+    if (!is)
+        federation_peers(mediator->federation, relation, &peers, &(struct error){0});
+    for (size_t i = 0; i < peers.count; i++)
+        is |= peers.items[i].may_offer;
+    free(peers.items);
+    return is;
+}
+
 void mediator_survey(struct mediator *mediator, const struct relation *relation,
                      const struct condition *where)
 {
@@ -165,11 +185,13 @@ void mediator_survey(struct mediator *mediator, const struct relation *relation,
         mediator->registry,
         &(struct interest){
             relation, terms->endpoint_count ? NULL : where, survey_producer, &survey, {0}});
-    if (terms->endpoint_count > survey.chosen && mediator->relations.count == 1)
+    if (terms->endpoint_count > survey.chosen && mediator->relations.count == 1 &&
+        !is_shared(mediator, relation))
         mediator_warn(mediator, "A producer that the query names is unknown, or cannot answer it");
     if (terms->endpoint_count)
         return;
-    if (!survey.chosen && (terms->type == QUERY_HISTORY || terms->type == QUERY_LATEST))
+    if (!survey.chosen && (terms->type == QUERY_HISTORY || terms->type == QUERY_LATEST) &&
+        !is_shared(mediator, relation))
         mediator_warn(mediator, WARNING_NO_PRODUCERS);
     if (reads_history &&
         survey.oldest_archiver > MAX(survey.oldest_forgetful, clock_monotonic() - terms->interval))

@@ -4,8 +4,7 @@
 #include "common/base/map.h"
 #include "common/base/protocol.h"
 #include "common/db/query.h"
-#include "registry/registry.h"
-#include "schema/schema.h"
+#include "registry/federation.h"
 
 #define WARNING_INCOMPLETE \
     "A producer no longer holds, or never got, some rows that the query asks for - results are " \
@@ -25,12 +24,20 @@ struct query_terms {
     const struct endpoint *endpoints; /* with none, the registry chooses */
     size_t endpoint_count;
     char vdb[TABLE_MAX_NAME + 1]; /* of a bare table name; empty for the default */
+    /* Another server asks for this one's part of a query, and has applied its user's rights. */
+    struct {
+        bool asks;
+        int64_t cut_off, table_id; /* a SELECT sees no other table */
+        const char *predicate;     /* which a one-time query's rows must meet; only for its start */
+    } peer;
 };
 
 struct mediator {
     struct catalog catalog;
     struct schema *schema;
     struct registry *registry;
+    struct federation *federation; /* may be NULL */
+    bool gives_part; /* of an aggregate: only primary producers, and only this server's */
     struct query_terms terms;
     int64_t cut_off;           /* rows with an earlier RgmaTimestamp are not wanted */
     _Atomic int64_t stop_time; /* monotonic: when it was aborted, or times out */
@@ -43,10 +50,15 @@ struct mediator {
 /* Copies `terms`. A one-time query takes its snapshot of a table when it first opens that through
  * `catalog`. Free the mediator even after a failure. */
 int mediator_init(struct mediator *mediator, struct schema *schema, struct registry *registry,
-                  struct query_terms terms, struct error *err);
+                  struct federation *federation, struct query_terms terms, struct error *err);
 /* Lets go of the definitions and snapshots that the catalog gave out. */
 void mediator_release(struct mediator *mediator);
 void mediator_free(struct mediator *mediator);
+
+static inline bool mediator_has_peers(const struct mediator *mediator)
+{
+    return mediator->federation && !mediator->terms.peer.asks;
+}
 
 /* Whether the query is to ask this producer. */
 bool mediator_chooses(const struct mediator *mediator, const struct registration *registration);

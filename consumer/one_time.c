@@ -1,9 +1,13 @@
 #include "consumer/one_time.h"
 
+#include "consumer/aggregate.h"
+
 struct one_time {
     struct answer answer;
     struct mediator *mediator;
-    struct query *query; /* until it ends */
+    char *sql;
+    struct query *query;        /* until it ends */
+    struct aggregate aggregate; /* or this */
     atomic_bool cancelled;
 };
 
@@ -11,14 +15,32 @@ static void end(struct one_time *self)
 {
     query_close(self->query);
     self->query = NULL;
+    aggregate_free(&self->aggregate);
     mediator_release(self->mediator);
+}
+
+static int open_whole(struct one_time *self, struct error *err)
+{
+    end(self);
+    self->mediator->gives_part = self->mediator->terms.peer.asks;
+    return (self->query = query_open(self->sql, &self->mediator->catalog, err)) ? 0 : -1;
+}
+
+static int next_frame(struct one_time *self, struct frame **frame, struct error *err)
+{
+    int status = self->query || self->aggregate.rest ? 1 : aggregate_gather(&self->aggregate, err);
+
+    if (status < 0 || (status == 0 && open_whole(self, err) < 0))
+        return -1;
+    return self->query ? query_next(self->query, frame, err)
+                       : aggregate_next(&self->aggregate, frame, err);
 }
 
 static int read_rows(struct answer *answer, int64_t deadline, frame_list *out, struct error *err)
 {
     struct one_time *self = (struct one_time *)answer;
     struct frame *frame;
-    int status = self->cancelled ? -1 : query_next(self->query, &frame, err);
+    int status = self->cancelled ? -1 : next_frame(self, &frame, err);
 
     (void)deadline;
     if (status > 0)
@@ -40,6 +62,7 @@ static void interrupt(struct answer *answer)
 static void free_answer(struct answer *answer)
 {
     end((struct one_time *)answer);
+    free(((struct one_time *)answer)->sql);
     free(answer);
 }
 
@@ -53,8 +76,11 @@ struct answer *one_time_open(struct mediator *mediator, const char *sql, struct 
     }
     *self = (struct one_time){{read_rows, interrupt, free_answer, false}, .mediator = mediator};
     mediator->catalog.cancelled = &self->cancelled;
-    if ((self->query = query_open(sql, &mediator->catalog, err)) &&
-        mediator_describe(mediator, self->query, err) == 0)
+
+    int status = (self->sql = strdup(sql)) ? aggregate_start(&self->aggregate, mediator, sql, err)
+                                           : error_no_memory(err);
+    if (status > 0 || (status == 0 && open_whole(self, err) == 0 &&
+                       mediator_describe(mediator, self->query, err) == 0))
         return &self->answer;
     free_answer(&self->answer);
     return NULL;

@@ -67,7 +67,9 @@ static void free_relay(struct relay *self)
 static void *start(void *context, const struct registration *registration, struct error *err)
 {
     const struct producer_services *services = context;
-    struct query_terms terms = {QUERY_CONTINUOUS, registration->producer->owner, .interval = -1};
+    struct store_resumption resumption = store_resumption(registration->store);
+    struct query_terms terms = {QUERY_CONTINUOUS, registration->producer->owner,
+                                .interval = resumption.pause};
     struct relay *self = calloc(1, sizeof *self);
 
     if (!self) {
@@ -75,9 +77,15 @@ static void *start(void *context, const struct registration *registration, struc
         return NULL;
     }
     self->registration = registration;
-    if (mediator_init(&self->mediator, services->schema, services->registry, terms, err) == 0 &&
-        (self->answer = subscription_open_whole(&self->mediator, registration->relation,
-                                                registration->predicate, err))) {
+
+    int status = mediator_init(&self->mediator, services->schema, services->registry,
+                               services->federation, terms, err);
+    /* A named store gets what it has missed, and knows what it has had before. */
+    if (store_archive_id(registration->store))
+        self->mediator.cut_off = resumption.since;
+    if (status == 0 && (self->answer = subscription_open_whole(
+                            &self->mediator, &registration->relation,
+                            (const char *[]){registration->predicate}, 1, err))) {
         if (!(errno = pthread_create(&self->thread, NULL, run, self)))
             return self;
         error_system(err, "cannot start a thread");

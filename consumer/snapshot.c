@@ -1,12 +1,16 @@
 #include "consumer/snapshot.h"
 
+#include "common/base/number.h"
 #include "common/table/latest.h"
 #include "common/table/timestamp.h"
 
+/* A guess at what another server holds, for the order of a join. */
+#define FAR_ROWS 1e5
+
 struct history_cursor {
     struct cursor cursor;
-    const struct snapshot *snapshot;
-    size_t reader;
+    struct snapshot *snapshot;
+    size_t reader, far_frame;
     struct store_entry *position;
     struct seen seen;
     struct sieve sieve;
@@ -16,11 +20,17 @@ static int next_frame(struct cursor *cursor, struct frame **frame, struct error 
 {
     struct history_cursor *self = (struct history_cursor *)cursor;
 
-    while (self->reader < self->snapshot->readers.count) {
+    for (;;) {
+        struct snapshot *snapshot = self->snapshot;
         struct frame *stored = NULL;
-        int status = store_read_snapshot(self->snapshot->readers.items[self->reader],
-                                         &self->position, &stored, err);
+        bool is_own = self->reader < snapshot->readers.count;
+        int status = is_own ? store_read_snapshot(snapshot->readers.items[self->reader],
+                                                  &self->position, &stored, err)
+                            : far_rows_get(&snapshot->far, self->far_frame++, &stored,
+                                           snapshot->mediator, err);
 
+        if (status == 0 && !is_own)
+            return 0;
         if (status == 0) {
             self->reader++;
             self->position = NULL;
@@ -32,7 +42,6 @@ static int next_frame(struct cursor *cursor, struct frame **frame, struct error 
             (status < 0 && catalog_pass_over(&self->snapshot->mediator->catalog, err) < 0))
             return status;
     }
-    return 0;
 }
 
 static void clean_up(struct cursor *cursor)
@@ -118,6 +127,29 @@ static int settle_latest(struct snapshot *snapshot, struct error *err)
     return status;
 }
 
+/* A newer row hides an older one even from a caller who may not read it, so all latest rows come.
+ */
+static int ask_peers(struct snapshot *snapshot, const struct condition *where, struct error *err)
+{
+    struct mediator *mediator = snapshot->mediator;
+    bool history = mediator->terms.type == QUERY_HISTORY;
+    struct request request = fetch_request(mediator);
+    peer_list peers = {0};
+    int status = federation_peers(mediator->federation, snapshot->access.relation, &peers, err);
+
+    fetch_request_rows(&request, snapshot->access.relation, history ? snapshot->access.where : NULL,
+                       where);
+    status |= fetches_start(&snapshot->far.fetches, &peers, request, err);
+    for (size_t i = 0; i < peers.count; i++)
+        snapshot->has_copies |= peers.items[i].has_copies;
+    snapshot->rows.source.rows += FAR_ROWS * (double)snapshot->far.fetches.running;
+    while (!history && status == 0 && snapshot->far.fetches.running)
+        status =
+            MIN(fetches_take(&snapshot->far.fetches, &snapshot->rows.frames, mediator, err), 0);
+    free(peers.items);
+    return status;
+}
+
 int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
                   const struct relation *relation, const struct condition *where, struct error *err)
 {
@@ -134,11 +166,12 @@ int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
         snapshot->rows.source.open = open_history;
     else if (!table_has_key(&relation->base->table))
         return error_set(err, "table %s " NO_LATEST_ROWS, relation->base->table.full_name);
-    if (access_open(&snapshot->access, relation, mediator->terms.caller, "", mediator->cut_off,
-                    err) < 0)
+    if (access_open(&snapshot->access, relation, &mediator->terms, "", mediator->cut_off, err) < 0)
         return -1;
     mediator_survey(mediator, relation, interest.where);
     registry_find(mediator->registry, &interest);
+    if (snapshot->status == 0 && mediator_has_peers(mediator) && !mediator->gives_part)
+        snapshot->status = ask_peers(snapshot, interest.where, err);
     return snapshot->status < 0 || history ? snapshot->status : settle_latest(snapshot, err);
 }
 
@@ -149,6 +182,7 @@ void snapshot_free(struct snapshot *snapshot)
         free(snapshot->readers.items[i]);
     }
     free(snapshot->readers.items);
+    far_rows_free(&snapshot->far);
     frame_list_free(&snapshot->rows.frames);
     access_free(&snapshot->access);
 }

@@ -1,8 +1,7 @@
 /* One table as all its producers held it at one moment, for a history or a latest query. */
 #pragma once
 
-#include "consumer/access.h"
-#include "consumer/mediator.h"
+#include "consumer/far_rows.h"
 #include "producer/store.h"
 
 struct snapshot {
@@ -10,6 +9,7 @@ struct snapshot {
     struct mediator *mediator;
     struct access access;
     ARRAY(struct store_reader *) readers;
+    struct far_rows far;
     bool has_copies; /* a secondary producer may hold the same rows as another */
     int status;
     struct error *err;

@@ -8,6 +8,7 @@
 #include "common/sql/where.h"
 #include "consumer/access.h"
 #include "consumer/handler_reply.h"
+#include "consumer/peer_answers.h"
 #include "schema/rules.h"
 
 #include <ctype.h>
@@ -316,7 +317,7 @@ static int plan(struct static_query *self, const char *sql, struct error *err)
     if (!sql_plan_scan(sql, &mediator->catalog, &self->scan))
         return error_set(err,
                          "a static query may only select columns, and compare them with literals");
-    return access_open(&self->access, relation_of(self->scan.table), mediator->terms.caller, "",
+    return access_open(&self->access, relation_of(self->scan.table), &mediator->terms, "",
                        INT64_MIN, err) < 0
                ? -1
                : write_request(self, err);
@@ -359,7 +360,9 @@ struct answer *static_query_open(struct mediator *mediator, struct tls_host *tls
                                   .changed = PTHREAD_COND_INITIALIZER};
     list_init(&self->deliveries);
     if (start(self, sql, err) == 0)
-        return &self->answer;
+        return mediator_has_peers(mediator)
+                   ? static_union_open(mediator, &self->answer, sql, &self->access, err)
+                   : &self->answer;
     free_answer(&self->answer);
     return NULL;
 }

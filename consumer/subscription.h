@@ -7,9 +7,12 @@
 /* These two borrow `mediator`. */
 struct answer *subscription_open(struct mediator *mediator, const char *const *selects,
                                  size_t count, struct error *err);
-/* For a secondary producer: the rows that meet `predicate`, as they are stored. */
-struct answer *subscription_open_whole(struct mediator *mediator, const struct relation *relation,
-                                       const char *predicate, struct error *err);
+/* For a secondary producer, or another server: of each table, the rows that meet its predicate, as
+ * they are stored. */
+struct answer *subscription_open_whole(struct mediator *mediator,
+                                       const struct relation *const *relations,
+                                       const char *const *predicates, size_t count,
+                                       struct error *err);
 
 struct subscriber_info {
     const struct caller *owner;

@@ -11,7 +11,7 @@ static int open_access(struct topic *topic, const struct relation *relation, str
     sieve_free(&topic->sieve);
     topic->sieve = (struct sieve){0};
     access_free(&topic->access);
-    if (access_open(&topic->access, relation, mediator->terms.caller,
+    if (access_open(&topic->access, relation, &mediator->terms,
                     topic->predicate ? topic->predicate : "",
                     mediator->cut_off - mediator->cut_off % TIMESTAMP_SECOND, err) < 0)
         return -1;

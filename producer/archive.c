@@ -1,5 +1,10 @@
 #include "producer/archive.h"
 
+#include "common/base/number.h"
+#include "common/table/seen.h"
+#include "common/table/timestamp.h"
+#include "producer/typed_table.h"
+
 static int take_store(void *context, const struct cell *row, struct error *err)
 {
     struct archive *store = context;
@@ -10,19 +15,23 @@ static int take_store(void *context, const struct cell *row, struct error *err)
     return 0;
 }
 
-int named_store_open(struct database *database, const char *owner, const char *name, bool latest,
-                     struct archive *store, struct error *err)
+int named_store_open(struct database *database, const char *server, const char *owner,
+                     const char *name, bool latest, struct archive *store, struct error *err)
 {
     store->database = database;
-    return database_query(database,
-                          "INSERT INTO store (owner, name, keeps_latest) VALUES (?, ?, ?) ON "
-                          "CONFLICT DO UPDATE "
-                          "SET keeps_latest = keeps_latest OR excluded.keeps_latest RETURNING id, "
-                          "keeps_latest",
-                          CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(latest)),
-                          take_store, store, err) < 0
-               ? -1
-               : 0;
+
+    int count = database_query(
+        database,
+        "INSERT INTO store (owner, name, keeps_latest, server) VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT (owner, lower(name)) DO UPDATE SET keeps_latest = store.keeps_latest | ?3, server = ?4 "
+        "WHERE store.server = ?4 OR store.server NOT IN (SELECT url FROM server WHERE is_silent = 0) "
+        "RETURNING id, keeps_latest",
+        CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(latest), TEXT_CELL(server)),
+        take_store, store, err);
+    return count
+               ? MIN(count, 0)
+               : error_set(err, "the store %s belongs to another server, for as long as that runs",
+                           name);
 }
 
 int64_t named_store_find(struct database *database, const char *owner, const char *name,
@@ -30,9 +39,9 @@ int64_t named_store_find(struct database *database, const char *owner, const cha
 {
     int64_t id = 0;
 
-    return database_query(database, "SELECT id FROM store WHERE owner = ? AND name = ?",
-                          CELLS(TEXT_CELL(owner), TEXT_CELL(name)), database_take_integer, &id,
-                          err) < 0
+    return database_query(
+               database, "SELECT id FROM store WHERE owner = ? AND lower(name) = lower(?)",
+               CELLS(TEXT_CELL(owner), TEXT_CELL(name)), database_take_integer, &id, err) < 0
                ? -1
                : id;
 }
@@ -42,7 +51,7 @@ int named_store_holds(struct database *database, const char *owner, const char *
 {
     return database_run(database,
                         "SELECT 1 FROM archive JOIN store ON store.id = archive.store "
-                        "WHERE owner = ? AND name = ? AND table_id = ?",
+                        "WHERE owner = ? AND lower(name) = lower(?) AND table_id = ?",
                         CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(table_id)), err);
 }
 
@@ -54,35 +63,80 @@ int named_store_drop(struct database *database, int64_t id, struct error *err)
 int named_store_list(struct database *database, const char *owner, database_visitor *visit,
                      void *context, struct error *err)
 {
-    return database_query(database,
-                          "SELECT name, keeps_latest FROM store WHERE owner = ? ORDER BY name",
-                          CELLS(TEXT_CELL(owner)), visit, context, err);
+    return database_query(
+        database, "SELECT name, keeps_latest FROM store WHERE owner = ? ORDER BY lower(name)",
+        CELLS(TEXT_CELL(owner)), visit, context, err);
+}
+
+static int take_archive(void *context, const struct cell *row, struct error *err)
+{
+    struct archive *archive = context;
+
+    (void)err;
+    archive->id = row[0].value.integer;
+    archive->since = row[1].value.integer;
+    return 0;
 }
 
 int archive_open(struct archive store, int64_t table_id, struct archive *archive, struct error *err)
 {
     *archive = store;
-    return database_query(store.database,
-                          "INSERT INTO archive (store, table_id) VALUES (?, ?) ON CONFLICT DO "
-                          "UPDATE SET store = store RETURNING id",
-                          CELLS(INTEGER_CELL(store.id), INTEGER_CELL(table_id)),
-                          database_take_integer, &archive->id, err) < 0
+    return database_query(
+               store.database,
+               "INSERT INTO archive (store, table_id, since) VALUES (?, ?, ?) "
+               "ON CONFLICT (store, table_id) DO UPDATE SET since = archive.since RETURNING id, since",
+               CELLS(INTEGER_CELL(store.id), INTEGER_CELL(table_id), INTEGER_CELL(timestamp_now())),
+               take_archive, archive, err) < 0
                ? -1
                : 0;
 }
 
-int archive_add(struct archive archive, const struct frame *frame, struct archived_frame *about,
-                struct error *err)
+/* A frame is known by the identity of its first row. */
+static struct cell identity(const struct frame *frame, const char *column_name, uint64_t labelled)
 {
-    return database_query(archive.database,
-                          "INSERT INTO frame (archive, arrival, newest, row_count, bytes) VALUES "
-                          "(?, ?, ?, ?, ?) RETURNING serial",
-                          CELLS(INTEGER_CELL(archive.id), INTEGER_CELL(about->arrival),
-                                INTEGER_CELL(about->newest), INTEGER_CELL(about->rows),
-                                FRAME_CELL(frame)),
-                          database_take_integer, &about->serial, err) < 0
-               ? -1
-               : 0;
+    const struct frame_column *column = frame_find_column(frame, column_name);
+
+    if (frame->label.origin)
+        return (struct cell)INTEGER_CELL(labelled);
+    return frame_column_has_values(column) ? (struct cell)INTEGER_CELL(column->min)
+                                           : (struct cell){0};
+}
+
+static int add_frame(struct archive archive, const struct table *table, struct frame *frame,
+                     struct archived_frame *about, struct error *err)
+{
+    const struct cell cells[] = {INTEGER_CELL(archive.id),
+                                 identity(frame, ORIGIN_COLUMN, frame->label.origin),
+                                 identity(frame, SEQUENCE_COLUMN, frame->label.sequence),
+                                 INTEGER_CELL(about->arrival),
+                                 INTEGER_CELL(about->newest),
+                                 INTEGER_CELL(about->rows),
+                                 FRAME_CELL(frame)};
+    int added = database_query(
+        archive.database,
+        "INSERT INTO frame (archive, origin, sequence, arrival, newest, row_count, bytes) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING serial",
+        cells, database_take_integer, &about->serial, err);
+
+    if (added == 0)
+        return database_query(
+            archive.database,
+            "SELECT serial FROM frame WHERE archive = ? AND origin = ? AND sequence = ?", cells,
+            database_take_integer, &about->serial, err);
+    return added > 0 && database_is_postgres(archive.database)
+               ? typed_table_add(archive, table, frame, about->serial, err)
+               : added;
+}
+
+int archive_add(struct archive archive, const struct table *table, bool is_new, struct frame *frame,
+                struct archived_frame *about, struct error *err)
+{
+    bool failed = database_begin(archive.database, err) < 0 ||
+                  (is_new && database_is_postgres(archive.database) &&
+                   typed_table_prepare(archive, table, err) < 0) ||
+                  add_frame(archive, table, frame, about, err) < 0;
+
+    return database_end(archive.database, -failed, err);
 }
 
 static int take_frame(void *context, const struct cell *row, struct error *err)
@@ -180,6 +234,9 @@ int archive_checkpoint(struct archive archive, const struct latest *latest, int6
     bool failed =
         database_begin(archive.database, err) < 0 ||
         (latest->table && save_latest(archive, latest, err) < 0) ||
+        (database_is_postgres(archive.database) &&
+         database_run(archive.database, "SELECT expire_typed_rows(?, ?)",
+                      CELLS(INTEGER_CELL(archive.id), INTEGER_CELL(first_kept)), err) < 0) ||
         database_run(archive.database, "DELETE FROM frame WHERE archive = ? AND serial < ?",
                      CELLS(INTEGER_CELL(archive.id), INTEGER_CELL(first_kept)), err) < 0;
 

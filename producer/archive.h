@@ -11,11 +11,13 @@ struct archive {
     struct database *database; /* NULL for none */
     int64_t id;
     bool keeps_latest;
+    int64_t since; /* the timestamp of its making */
 };
 
-/* Finds or creates the owner's store of this name. One that ever kept latest rows goes on so. */
-int named_store_open(struct database *database, const char *owner, const char *name, bool latest,
-                     struct archive *store, struct error *err);
+/* Finds or creates the owner's store of this name. One that ever kept latest rows goes on so. It
+ * fails while another `server` that shares the database has the store, and is alive. */
+int named_store_open(struct database *database, const char *server, const char *owner,
+                     const char *name, bool latest, struct archive *store, struct error *err);
 /* Returns the store's id, 0 if there is none, or -1. */
 int64_t named_store_find(struct database *database, const char *owner, const char *name,
                          struct error *err);
@@ -38,9 +40,10 @@ struct archived_frame {
     size_t rows;
 };
 
-/* Fills in `serial`. */
-int archive_add(struct archive archive, const struct frame *frame, struct archived_frame *about,
-                struct error *err);
+/* Fills in `serial`. A frame that was added before is not added again, and gives the serial that it
+ * got then. `table` is as it is defined now, and `is_new` unless the last call had the same. */
+int archive_add(struct archive archive, const struct table *table, bool is_new, struct frame *frame,
+                struct archived_frame *about, struct error *err);
 /* The failure is permanent if the frame is no longer there. */
 struct frame *archive_fetch(struct archive archive, int64_t serial, struct error *err);
 

@@ -12,12 +12,21 @@ void inbox_free(struct inbox *inbox)
     free(inbox->ready.items);
 }
 
-bool inbox_reserve(struct inbox *inbox, size_t readers)
+bool inbox_reserve(struct inbox *inbox)
 {
     pthread_mutex_lock(&inbox->lock);
-    bool reserved = ARRAY_RESERVE(inbox->ready, readers);
+    bool reserved = ARRAY_RESERVE(inbox->ready, inbox->readers + 1);
+
+    inbox->readers += reserved;
     pthread_mutex_unlock(&inbox->lock);
     return reserved;
+}
+
+void inbox_release(struct inbox *inbox)
+{
+    pthread_mutex_lock(&inbox->lock);
+    inbox->readers--;
+    pthread_mutex_unlock(&inbox->lock);
 }
 
 void inbox_post(struct inbox *inbox, int64_t arrival, void *reader)

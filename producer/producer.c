@@ -147,8 +147,8 @@ static int take_store(struct producer *producer, const char *name, struct error 
     struct archive store;
 
     if (check_store_name(name, err) < 0 ||
-        named_store_open(service->services.database, info->owner->subject, name, info->latest,
-                         &store, err) < 0)
+        named_store_open(service->services.database, service->services.url, info->owner->subject,
+                         name, info->latest, &store, err) < 0)
         return -1;
 
     struct producer **holder = holder_of(service, store.id);

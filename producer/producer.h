@@ -5,8 +5,7 @@
 
 #include "producer/resource.h"
 #include "producer/store.h"
-#include "registry/registry.h"
-#include "schema/schema.h"
+#include "registry/federation.h"
 
 /* The longest retention period that can be declared. */
 #define FOR_EVER_NS (INT32_MAX * SECOND)
@@ -26,7 +25,8 @@ struct producer_services {
     struct registry *registry;
     struct database *database;
     struct relays relays;
-    const char *host;
+    const char *host, *url;
+    struct federation *federation; /* may be NULL */
 };
 
 /* Borrows `folder`, where it keeps what does not fit in memory. */

@@ -315,7 +315,7 @@ int64_t publication_count_admitted(const struct publication *self, struct frame 
     return MIN(meeting, allowed);
 }
 
-int publication_store(struct publication *self, struct frame *frame, struct error *err)
+static int append(struct publication *self, struct frame *frame, struct error *err)
 {
     struct publishing *host = self->publishing->host;
 
@@ -329,6 +329,17 @@ int publication_store(struct publication *self, struct frame *frame, struct erro
                      ? store_append(hosts->registration.store, self->relation, frame, err)
                      : error_set(err, "%s was dropped", self->full_name);
     pthread_mutex_unlock(&host->lock);
+    return status;
+}
+
+/* After a failure nobody knows whether PostgreSQL has the frame, so its identity is not used again.
+ */
+int publication_store(struct publication *self, struct frame *frame, struct error *err)
+{
+    int status = append(self, frame, err);
+
+    if (status < 0 && self->publishing->named_store.database)
+        self->own = (struct frame_label){.origin = random_number() | 1};
     return status;
 }
 

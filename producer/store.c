@@ -32,6 +32,8 @@ struct store {
     int64_t gap;    /* that of the last row to go missing before its retention ended */
     const struct relation *relation; /* whose columns the latest rows have */
     struct latest latest;            /* has no table if none is kept */
+    bool is_archived_so;             /* the archive has had a frame with that relation */
+    int64_t last_serial, last_time;  /* of the newest frame that it ever had */
     bool needs_checkpoint;
     int64_t next_checkpoint;
     struct list readers;
@@ -177,6 +179,8 @@ static void link_entry(struct store *store, struct store_entry *entry)
 {
     *(store->last ? &store->last->next : &store->first) = entry;
     store->last = entry;
+    store->last_serial = entry->serial;
+    store->last_time = entry->time;
     store->rows += entry->rows;
     store->rate = rate_at(store, entry->time) + (double)entry->rows * SECOND / RATE_PERIOD;
     store->rate_time = entry->time;
@@ -253,25 +257,31 @@ static int follow_change(struct store *store, const struct relation *relation, s
         return -1;
     relation_release(store->relation);
     store->relation = relation_share(relation);
+    store->is_archived_so = false;
     return 0;
 }
 
-/* The rows are decoded first, so that a frame which cannot be is refused before it is kept. */
+/* The rows are decoded first, so that a frame which cannot be is refused before it is kept.
+ * Returns 1, 0 if the store has it already, or -1. */
 static int keep(struct store *store, struct frame *frame, struct store_entry *entry,
                 struct error *err)
 {
     struct archived_frame about = {0, clock_wall(), entry->newest, entry->rows};
     struct batch batch = {0};
-    bool failed = (store->latest.table && latest_decode(&store->latest, frame, &batch, err) < 0) ||
-                  (store->archive.database && archive_add(store->archive, frame, &about, err) < 0);
+    bool failed =
+        (store->latest.table && latest_decode(&store->latest, frame, &batch, err) < 0) ||
+        (store->archive.database && archive_add(store->archive, &store->relation->table,
+                                                !store->is_archived_so, frame, &about, err) < 0);
+    bool is_new = !failed && (!store->archive.database || about.serial > store->last_serial);
 
-    if (!failed && store->latest.table && latest_add_batch(&store->latest, &batch, err) < 0)
+    store->is_archived_so |= !failed;
+    if (is_new && store->latest.table && latest_add_batch(&store->latest, &batch, err) < 0)
         store->gap = MAX(store->gap, entry->newest);
     if (!failed && !store->archive.database)
         entry->stored = storage_keep(store->storage, frame);
     entry->serial = about.serial;
     batch_free(&batch);
-    return -failed;
+    return failed ? -1 : is_new;
 }
 
 int store_append(struct store *store, const struct relation *relation, struct frame *frame,
@@ -289,14 +299,15 @@ int store_append(struct store *store, const struct relation *relation, struct fr
                                   .newest = timestamps->max,
                                   .rows = frame->rows};
 
-    bool failed = make_room(store, entry->time, err) < 0 ||
-                  follow_change(store, relation, err) < 0 || keep(store, frame, entry, err) < 0;
-    if (failed)
-        free(entry);
-    else
+    int status = make_room(store, entry->time, err) < 0 || follow_change(store, relation, err) < 0
+                     ? -1
+                     : keep(store, frame, entry, err);
+    if (status > 0)
         link_entry(store, entry);
+    else
+        free(entry);
     pthread_mutex_unlock(&store->lock);
-    return -failed;
+    return MIN(status, 0);
 }
 
 void store_note_gap(struct store *store)
@@ -325,6 +336,16 @@ struct frame_label store_next_label(struct store *store)
             (struct frame_label){NULL, frame->label.origin, frame->label.sequence + frame->rows};
     frame_release(frame);
     return label;
+}
+
+struct store_resumption store_resumption(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    struct store_resumption resumption = {
+        MAX(store->archive.since, timestamp_now() - store->retention / MICROSECOND),
+        store->last_time ? MAX(clock_monotonic() - store->last_time, 0) : -1};
+    pthread_mutex_unlock(&store->lock);
+    return resumption;
 }
 
 int64_t store_archive_id(const struct store *store)

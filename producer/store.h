@@ -38,6 +38,13 @@ bool store_purge(struct store *store, int64_t now);
 int store_latest(struct store *store, frame_list *out, struct error *err);
 /* The label that would follow the last frame's; zero if there is none. */
 struct frame_label store_next_label(struct store *store);
+/* For a secondary producer that opens a named store again. */
+struct store_resumption {
+    int64_t since; /* the timestamp from which it may lack rows */
+    int64_t pause; /* since the last frame came; negative if none has */
+};
+
+struct store_resumption store_resumption(struct store *store);
 /* The same for every store of one archive, and 0 without one. */
 int64_t store_archive_id(const struct store *store);
 

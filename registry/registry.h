@@ -16,6 +16,14 @@ enum producer_kind {
     PRODUCER_KIND_COUNT
 };
 
+static inline const char *producer_servlet_name(enum producer_kind kind)
+{
+    static const char *const names[] = {"PrimaryProducerServlet", "SecondaryProducerServlet",
+                                        "OnDemandProducerServlet", ""};
+
+    return names[kind];
+}
+
 /* Where an on-demand producer's queries go. */
 struct handler_address {
     char host[INET6_ADDRSTRLEN]; /* in digits */
@@ -72,3 +80,16 @@ void registry_unsubscribe(struct registry *registry, struct interest *interest);
 /* Visits the subscribers of a table and its views, under the registry's lock. */
 void registry_each_interest(struct registry *registry, const struct relation *relation,
                             void (*visit)(void *context, const struct interest *), void *context);
+
+/* A table that has producers here. */
+struct offer {
+    int64_t table_id;
+    bool has_copies; /* some are secondary */
+};
+
+typedef ARRAY(struct offer) offer_list;
+
+int registry_offers(struct registry *registry, offer_list *offers, struct error *err);
+/* Changes when those do. */
+int64_t registry_version(const struct registry *registry);
+bool registry_has_copies(struct registry *registry, const struct relation *relation);

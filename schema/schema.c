@@ -1,6 +1,7 @@
 #include "schema/schema.h"
 
 #include "common/base/map.h"
+#include "common/db/mirror.h"
 #include "common/sql/token.h"
 #include "schema/rules.h"
 
@@ -25,6 +26,8 @@ struct schema {
     json_t *files;
     struct database *database;
     _Atomic uint64_t version;
+    _Atomic int64_t loaded; /* the mirror's version of the definitions */
+    json_t *stored;         /* their [vdb, document] by id, as they were then */
 };
 
 /* Names match in any letter case, so maps are keyed by the lower case. */
@@ -121,16 +124,17 @@ static int save(struct schema *schema, const struct vdb *vdb, const struct defin
     char *text = json_dumps(new->document, JSON_COMPACT);
     int status =
         text
-            ? database_run(schema->database,
-                           "INSERT INTO definition VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET "
-                           "document = excluded.document",
-                           CELLS(INTEGER_CELL(new->id), TEXT_CELL(vdb->name), TEXT_CELL(text)), err)
+            ? database_run(
+                  schema->database,
+                  "INSERT INTO definition VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET document = excluded.document",
+                  CELLS(INTEGER_CELL(new->id), TEXT_CELL(vdb->name), TEXT_CELL(text)), err)
             : error_no_memory(err);
     free(text);
     return status;
 }
 
-/* Needs `changing`. A NULL document drops the table. */
+/* Needs `changing`. A NULL document drops the table. If it is to be `saved`, that ends the
+ * transaction. */
 static int replace(struct schema *schema, struct vdb *vdb, const struct definition *old,
                    json_t *document, bool saved, struct error *err)
 {
@@ -142,7 +146,9 @@ static int replace(struct schema *schema, struct vdb *vdb, const struct definiti
     int status = new ? reserve_names(vdb, old, new, err) : 0;
     pthread_mutex_unlock(&schema->lock);
     if (status == 0 && saved)
-        status = save(schema, vdb, old, new, err);
+        status = save(schema, vdb, old, new, err) < 0
+                     ? -1
+                     : database_run(schema->database, "COMMIT", NULL, err);
     pthread_mutex_lock(&schema->lock);
     install(vdb, status < 0 ? NULL : old, status < 0 ? NULL : new);
     schema->version++;
@@ -151,16 +157,79 @@ static int replace(struct schema *schema, struct vdb *vdb, const struct definiti
     return status;
 }
 
-static int load_definition(void *schema, const struct cell *row, struct error *err)
+static int add_stored(void *stored, const struct cell *row, struct error *err)
 {
-    struct vdb *vdb = obtain_vdb(schema, row[0].value.text, err);
-    json_t *document = json_loads(row[1].value.text, 0, NULL);
-    int status = !vdb       ? -1
-                 : document ? replace(schema, vdb, NULL, document, false, err)
-                            : error_set(err, "a stored definition is damaged");
+    json_t *document = json_loads(row[2].value.text, 0, NULL);
 
-    json_decref(document);
+    if (!document)
+        return error_set(err, "a stored definition is damaged");
+    return json_object_set_new(stored, value_spell(row[0].value, (char[VALUE_SPELLING_SIZE]){0}),
+                               json_pack("[so]", row[1].value.text, document)) < 0
+               ? error_no_memory(err)
+               : 0;
+}
+
+/* Makes the definition of that entry's id the entry's own; or, unless it `stays`, drops it. */
+static int follow_entry(struct schema *schema, const json_t *entry, bool stays, struct error *err)
+{
+    pthread_mutex_lock(&schema->lock);
+    struct vdb *vdb = obtain_vdb(schema, json_string_value(json_array_get(entry, 0)), err);
+    pthread_mutex_unlock(&schema->lock);
+
+    json_t *document = json_array_get(entry, 1);
+    const struct relation *found = vdb ? find_relation(vdb, json_text_at(document, "name")) : NULL;
+    const struct definition *old =
+        found && found->definition->id == json_integer_value(json_object_get(document, "id"))
+            ? found->definition
+            : NULL;
+
+    if (!vdb)
+        return -1;
+    if (stays ? old && json_equal(old->document, document) : !old)
+        return 0;
+    return replace(schema, vdb, old, stays ? document : NULL, false, err);
+}
+
+/* Needs `changing`. A name may pass from one definition to another, so a failure is tried again. */
+static int load(struct schema *schema, struct error *err)
+{
+    int64_t version = mirror_version(schema->database, "definition");
+    json_t *stored = json_object(), *entry;
+    const char *id;
+    int status = -1;
+
+    if (database_query(schema->database, "SELECT id, vdb, document FROM definition", NULL,
+                       add_stored, stored, err) < 0) {
+        json_decref(stored);
+        return -1;
+    }
+    json_object_foreach (schema->stored, id, entry)
+        if (!json_object_get(stored, id))
+            follow_entry(schema, entry, false, err);
+    for (int attempt = 0; status < 0 && attempt < 2; attempt++) {
+        status = 0;
+        json_object_foreach (stored, id, entry)
+            status |= follow_entry(schema, entry, true, err);
+    }
+    json_decref(schema->stored);
+    schema->stored = stored;
+    schema->loaded = version;
     return status;
+}
+
+static bool is_behind(struct schema *schema)
+{
+    return schema->loaded != mirror_version(schema->database, "definition");
+}
+
+void schema_refresh(struct schema *schema)
+{
+    if (!is_behind(schema))
+        return;
+    pthread_mutex_lock(&schema->changing);
+    if (is_behind(schema))
+        load(schema, &(struct error){0});
+    pthread_mutex_unlock(&schema->changing);
 }
 
 struct schema *schema_create(struct database *database, struct error *err)
@@ -173,8 +242,7 @@ struct schema *schema_create(struct database *database, struct error *err)
     }
     *schema =
         (struct schema){PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, .database = database};
-    if (database_query(database, "SELECT vdb, document FROM definition", NULL, load_definition,
-                       schema, err) >= 0)
+    if (load(schema, err) == 0)
         return schema;
     schema_destroy(schema);
     return NULL;
@@ -191,6 +259,7 @@ void schema_destroy(struct schema *schema)
     }
     map_free(&schema->vdbs);
     json_decref(schema->files);
+    json_decref(schema->stored);
     free(schema);
 }
 
@@ -256,6 +325,19 @@ json_t *schema_vdbs(struct schema *schema)
     return files;
 }
 
+json_t *schema_hosts_of(struct schema *schema, const struct relation *relation)
+{
+    char name[TABLE_MAX_NAME + 1] = "", table[TABLE_MAX_NAME + 1];
+    struct error err;
+
+    sql_split_table_name(relation->table.full_name, name, table, &err);
+    pthread_mutex_lock(&schema->lock);
+    const struct vdb *vdb = find_vdb(schema, name, &err);
+    json_t *hosts = json_incref(json_object_get(vdb ? vdb->file : NULL, "hosts"));
+    pthread_mutex_unlock(&schema->lock);
+    return hosts;
+}
+
 bool schema_serves_vdb_of(struct schema *schema, const char *full_name)
 {
     char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
@@ -319,8 +401,17 @@ int schema_change(struct schema *schema, const struct caller *caller, struct cha
     int status = change_parse(&change, err);
 
     pthread_mutex_lock(&schema->changing);
-    if (status == 0)
-        status = apply(schema, caller, &change, err);
+    if (status == 0) {
+        /* While the transaction lasts no other server can change anything, and it sees what they
+         * have. */
+        status = database_begin(schema->database, err) < 0 ||
+                         (is_behind(schema) && load(schema, err) < 0)
+                     ? -1
+                     : apply(schema, caller, &change, err);
+        database_end(schema->database, -1, err);
+        if (is_behind(schema))
+            load(schema, &(struct error){0});
+    }
     pthread_mutex_unlock(&schema->changing);
     change_free(&change);
     return status;

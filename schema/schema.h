@@ -16,6 +16,11 @@ int schema_set_vdbs(struct schema *schema, const json_t *vdbs, struct error *err
 /* The caller releases the result. */
 json_t *schema_vdbs(struct schema *schema);
 
+/* Those that its VDB's file lists. The caller releases the result. */
+json_t *schema_hosts_of(struct schema *schema, const struct relation *relation);
+/* Takes in what other servers have changed, as far as a mirror has it. */
+void schema_refresh(struct schema *schema);
+
 /* Takes "vdb.table". */
 bool schema_serves_vdb_of(struct schema *schema, const char *full_name);
 

@@ -59,6 +59,9 @@ static int read_host(json_t *vdb, const struct xml *node, struct vdb_member memb
 
     if (!*name || (*given && !number_parse(given, 1, UINT16_MAX, &port)))
         return error_set(err, "a host needs a name, and a port from 1 to 65535");
+    if (json_array_append_new(json_object_get(vdb, "hosts"),
+                              json_pack("{ss sI}", "name", name, "port", (json_int_t)port)) < 0)
+        return error_no_memory(err);
     *listed |= member.is_this_server(member.context, name, (int)port);
     if (!strcasecmp(xml_attribute(node, "masterSchema"), "true"))
         json_object_set_new(vdb, "master", json_sprintf("https://%s:%d/R-GMA", name, (int)port));
@@ -110,7 +113,8 @@ static int add_vdb(json_t *vdbs, const struct xml *root, struct vdb_member membe
     if (has_vdb(vdbs, name))
         return 0;
 
-    json_t *vdb = json_pack("{ss ss s[] s[]}", "name", name, "master", "", "rules", "tables");
+    json_t *vdb =
+        json_pack("{ss ss s[] s[] s[]}", "name", name, "master", "", "hosts", "rules", "tables");
     int status = vdb ? read_vdb(vdb, root, member, err) : error_no_memory(err);
     if (status == 0)
         log_line("ignoring the file of VDB %s: none of its hosts has this server's port and a name "

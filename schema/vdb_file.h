@@ -15,7 +15,8 @@ struct vdb_member {
 
 /* Reads each *.xml in `folder`, and appends to `vdbs` those that are not there yet:
  *
- *     {"name", "master": its URL or "", "rules": [text], "tables": [a definition's document]}
+ *     {"name", "master": its URL or "", "hosts": [{"name", "port"}], "rules": [text],
+ *      "tables": [a definition's document]}
  *
  * A VDB that lists hosts, but not this one, is logged and left out. */
 int vdb_files_read(json_t *vdbs, const char *folder, struct vdb_member member, struct error *err);

@@ -100,12 +100,14 @@ static int locate(const struct services *services, int fd, struct caller *caller
 }
 
 static struct caller *identify(const struct services *services, struct http_request *request,
-                               const char *authorization, struct error *err)
+                               const char *authorization, bool is_new, struct error *err)
 {
     int fd = http_socket(request);
     uid_t user = socket_peer(fd).uid;
     struct caller *caller = NULL;
 
+    if (is_new) /* its token or its grants may be from another server, a moment ago */
+        federation_catch_up(services->federation);
     if (authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) != 0)
         error_set(err, "the header Authorization must be \"" BEARER "TOKEN\"");
     else if (authorization)
@@ -141,7 +143,7 @@ struct caller *authenticate(const struct services *services, struct http_request
     }
     if (!proof->caller || authorization || proof->caller->by_token || now >= proof->expiry) {
         caller_release(proof->caller);
-        *proof = (struct proof){identify(services, request, authorization, err),
+        *proof = (struct proof){identify(services, request, authorization, !proof->expiry, err),
                                 now + TRUST_PERIOD_SECONDS * SECOND};
     }
     return proof->caller;

@@ -46,21 +46,64 @@ static int start(struct call *call, struct consumer_request request)
     return id;
 }
 
-static int create(struct call *call)
+static struct consumer_request read_request(struct call *call)
 {
     struct consumer_request request = {.terms.caller = call->caller};
     const char *types[QUERY_TYPE_COUNT];
 
     for (enum query_type type = 0; type < QUERY_TYPE_COUNT; type++)
         types[type] = query_type_name(type);
-    call_text(call, "select");
     snprintf(request.terms.vdb, sizeof request.terms.vdb, "%s",
              call_optional_text(call, "vdbName"));
     request.terms.type = call_choice(call, "queryType", types, QUERY_TYPE_COUNT);
     request.terms.interval =
         call_optional_number(call, "timeIntervalSec", -1, INT_MAX, -1) * SECOND;
     request.timeout = call_optional_number(call, "timeoutSec", 1, INT_MAX, 0) * SECOND;
+    return request;
+}
+
+static int create(struct call *call)
+{
+    call_text(call, "select");
+
+    struct consumer_request request = read_request(call);
     return call->failed ? -1 : reply_resource(call, start(call, request));
+}
+
+/* No rule applies to it, so it is only for the other servers of each table's VDB. */
+static int create_for_peer(struct call *call)
+{
+    struct consumer_request request = read_request(call);
+    const struct relation *relations[MAX_SELECTS] = {0};
+    const char *predicates[MAX_SELECTS], *const *texts;
+    size_t count = http_parameters(call->request, "predicate", &texts);
+    int status = 0;
+
+    request.terms.peer.cut_off = call_number(call, "cutOff", INT64_MIN, INT64_MAX);
+    if (call->failed)
+        return -1;
+    if (!count || count > MAX_SELECTS)
+        return error_set(&call->err, "give from 1 to %d tables, each with a predicate",
+                         MAX_SELECTS);
+    memcpy((void *)predicates, (const void *)texts, count * sizeof *texts);
+    if (http_parameters(call->request, "tableName", &texts) != count)
+        return error_set(&call->err, "each table needs a predicate");
+    for (size_t i = 0; status == 0 && i < count; i++)
+        if (!(relations[i] = schema_find_full(call->services->schema, texts[i], &call->err)))
+            status = -1;
+        else if (!federation_admits(call->services->federation, relations[i], call->caller))
+            status = error_set(&call->err, "%s is not a server of the VDB of %s",
+                               call->caller->subject, texts[i]);
+    request.terms.peer.asks = true;
+    request.terms.peer.table_id = status == 0 ? relations[0]->definition->id : 0;
+    request.terms.peer.predicate = request.terms.type == QUERY_CONTINUOUS ? "" : predicates[0];
+    request.relations = relations;
+    request.predicates = predicates;
+    request.relation_count = count;
+    status = reply_resource(call, status < 0 ? -1 : start(call, request));
+    for (size_t i = 0; i < count; i++)
+        relation_release(relations[i]);
+    return status;
 }
 
 struct popping {
@@ -190,7 +233,8 @@ const struct operation consumer_operations[] = {
     {"popFrames", pop_frames, AT(CONSUMER) | WAITS},
     {"popJson", pop_json, AT(CONSUMER) | WAITS},
     {"pop", pop, AT(CONSUMER)},
-    {"createConsumer", create, AT(CONSUMER) | CREATES},
+    {"createConsumer", create, AT(CONSUMER) | CREATES | READS_SHARED},
+    {"createPeerConsumer", create_for_peer, AT(CONSUMER) | READS_SHARED},
     {"getColumns", get_columns, AT(CONSUMER)},
     {"abort", abort_query, AT(CONSUMER)},
     {"hasAborted", has_aborted, AT(CONSUMER)},

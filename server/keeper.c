@@ -13,7 +13,7 @@ static void add_relation(void *context, const struct relation *relation)
 static int declare_if_held(struct services *services, struct claim claim,
                            const struct relation *relation, struct error *err)
 {
-    int held = named_store_holds(services->database, claim.caller->subject, KEPT_STORE,
+    int held = named_store_holds(services->stores, claim.caller->subject, KEPT_STORE,
                                  relation->definition->id, err);
 
     return held <= 0 ? held

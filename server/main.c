@@ -67,9 +67,13 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     file_allow_many_descriptors();
-    if ((settings.private_url ? serve(&settings, private, &err) : serve_folder(&settings, &err)) ==
-        0)
-        return EXIT_SUCCESS;
-    log_line("%s", err.message);
-    return EXIT_FAILURE;
+
+    int status =
+        settings.private_url ? serve(&settings, private, &err) : serve_folder(&settings, &err);
+    if (status < 0)
+        log_line("%s", err.message);
+    if (settings
+            .postgres) /* a call to another server may be under way, so no library is to clean up */
+        _exit(status < 0);
+    return status < 0;
 }

@@ -47,9 +47,11 @@ static int declare_table(struct call *call)
             call_optional_number(call, "hrpSec", 0, INT_MAX, 0) * SECOND;
     if (call->servlet == SERVLET_PRIMARY)
         declaration.latest_retention = call_number(call, "lrpSec", 1, INT_MAX) * SECOND;
-    return call->failed ? -1
-                        : reply_ok(call, producer_declare(call->services->producers, claim,
-                                                          declaration, &call->err));
+    if (call->failed ||
+        producer_declare(call->services->producers, claim, declaration, &call->err) < 0)
+        return -1;
+    federation_offer(call->services->federation);
+    return reply_ok(call, 0);
 }
 
 static int get_retention(struct call *call, bool latest)
@@ -130,7 +132,7 @@ const struct operation producer_operations[] = {
     {"createPrimaryProducer", create_with_store, AT(PRIMARY) | CREATES},
     {"createSecondaryProducer", create_with_store, AT(SECONDARY) | CREATES},
     {"createOnDemandProducer", create_on_demand, AT(ON_DEMAND) | CREATES},
-    {"declareTable", declare_table, AT_PRODUCERS},
+    {"declareTable", declare_table, AT_PRODUCERS | READS_SHARED},
     {"getHistoryRetentionPeriod", get_history_retention, AT_PRODUCERS},
     {"getLatestRetentionPeriod", get_latest_retention, AT(PRIMARY)},
     {"close", close_producer, AT_PRODUCERS},

@@ -3,6 +3,7 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/db/postgres.h"
 #include "common/web/listener.h"
 #include "consumer/relay.h"
 #include "schema/vdb_file.h"
@@ -45,25 +46,79 @@ static int load_vdbs(struct server *server, struct error *err)
     return -failed;
 }
 
+/* Named stores have a session of their own, since a COPY or an expiry may take long. */
+static int open_databases(struct server *server, const char *path, struct error *err)
+{
+    struct services *services = &server->services;
+    const struct server_settings *settings = services->settings;
+    struct postgres_settings quick = {settings->postgres, 2 * SECOND, false};
+
+    if (!(services->database = services->stores = server->own =
+              database_open(path, sqlite_layout, err)))
+        return -1;
+    if (!settings->postgres)
+        return 0;
+
+    struct database *original = postgres_open(quick, postgres_layout, err);
+    if (!(services->database = server->shared =
+              mirror_open(original, original ? database_open(NULL, sqlite_layout, err) : NULL,
+                          shared_tables, err)) ||
+        !(server->listener =
+              postgres_open((struct postgres_settings){settings->postgres, quick.patience, true},
+                            postgres_layout, err)))
+        return -1;
+    if (settings->stores_in_postgres)
+        services->stores = server->archives =
+            postgres_open((struct postgres_settings){settings->postgres, 30 * SECOND, false},
+                          postgres_layout, err);
+    return services->stores ? 0 : -1;
+}
+
+static int join_federation(struct server *server, struct error *err)
+{
+    struct services *services = &server->services;
+    const struct server_settings *settings = services->settings;
+
+    if (!settings->postgres)
+        return 0;
+    services->federation = federation_join(
+        (struct federation_parts){server->shared,
+                                  server->listener,
+                                  services->schema,
+                                  services->registry,
+                                  services->tls,
+                                  {services->url, settings->certificate, settings->key,
+                                   .ca_folder = settings->ca_folder}},
+        err);
+    return services->federation ? 0 : -1;
+}
+
 static int create_services(struct server *server, struct server_place place, struct error *err)
 {
     struct services *services = &server->services;
     const struct server_settings *settings = services->settings;
 
     sqlite3_hard_heap_limit64(SQLITE_MEMORY);
-    if (!(services->database = database_open(place.database_path, server_layout, err)) ||
+    if (open_databases(server, place.database_path, err) < 0 ||
         !(services->schema = schema_create(services->database, err)) ||
-        !(services->registry = registry_create(err)) || load_vdbs(server, err) < 0)
+        !(services->registry = registry_create(err)) || load_vdbs(server, err) < 0 ||
+        join_federation(server, err) < 0)
         return -1;
-    server->producer_services = (struct producer_services){
-        services->schema, services->registry, services->database,
-        relays_using(&server->producer_services), services->tls ? server->tls.name : server->host};
+    server->producer_services =
+        (struct producer_services){services->schema,
+                                   services->registry,
+                                   services->stores,
+                                   relays_using(&server->producer_services),
+                                   services->tls ? server->tls.name : server->host,
+                                   services->url,
+                                   services->federation};
     services->producers =
         producers_create(server->producer_services, settings->limits, place.scratch_folder,
                          settings->termination_interval, err);
     if (services->producers)
-        services->consumers = consumers_create(services->schema, services->registry, services->tls,
-                                               settings->termination_interval, err);
+        services->consumers =
+            consumers_create(services->schema, services->registry, services->federation,
+                             services->tls, settings->termination_interval, err);
     return services->consumers ? 0 : -1;
 }
 
@@ -186,9 +241,13 @@ void server_stop(struct server *server)
     http_stop(server->https);
     consumers_destroy(services->consumers);
     producers_destroy(services->producers);
+    federation_leave(services->federation);
     registry_destroy(services->registry);
     schema_destroy(services->schema);
-    database_close(services->database);
+    database_close(server->own);
+    database_close(server->shared);
+    database_close(server->listener);
+    database_close(server->archives);
     secondaries_free(&server->secondaries);
     caller_release(services->itself);
     tls_host_free(&server->tls);

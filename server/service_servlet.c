@@ -65,7 +65,7 @@ static int list_stores(struct call *call)
     struct tuples tuples = {0};
 
     return reply_tuples(call,
-                        named_store_list(call->services->database, call->caller->subject, add_store,
+                        named_store_list(call->services->stores, call->caller->subject, add_store,
                                          &tuples, &call->err),
                         &tuples, 3);
 }

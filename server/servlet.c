@@ -56,6 +56,9 @@ static int run(struct call *call, const struct operation *operation, int busy)
         return -1;
     if (http_has_zero_byte(call->request))
         return error_set(&call->err, "a parameter may not hold a zero byte");
+    if (operation->traits & READS_SHARED || call->servlet == SERVLET_SCHEMA ||
+        call->servlet == SERVLET_REGISTRY)
+        federation_catch_up(call->services->federation);
     return operation->run(call);
 }
 

@@ -17,8 +17,9 @@ struct services {
     struct registry *registry;
     struct producers *producers;
     struct consumers *consumers;
-    struct database *database;
-    struct tls_host *tls; /* NULL without HTTPS */
+    struct database *database, *stores; /* of definitions, tokens and grants; and of named stores */
+    struct federation *federation;      /* NULL for a server on its own */
+    struct tls_host *tls;               /* NULL without HTTPS */
     const struct server_settings *settings;
     const char *url, *host;
     const char *owner;     /* the subject of the user who runs the server */
@@ -62,6 +63,7 @@ enum {
     CREATES = 1 << 8, /* a resource */
     INSERTS = 1 << 9,
     WAITS = 1 << 10,
+    READS_SHARED = 1 << 11, /* what another server may just have changed */
 };
 
 struct operation {

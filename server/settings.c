@@ -28,6 +28,9 @@ static const char usage[] =
     "                       ($RGMA_HOME/etc/rgma-server/client-acl.txt, if that exists)\n"
     "  --allow-tls10        admit TLS 1.0, which is all that R-GMA 6's C and C++ libraries speak\n"
     "  --any-handler-host   let an on-demand producer name a handler on another host\n\n"
+    "  --postgres URI       share the schema and the registry with the other servers of this database;\n"
+    "                       a password goes in ~/.pgpass, since anyone can read a command line\n"
+    "  --stores-in-postgres keep named stores there too, as tables that psql can read\n\n"
     "  --memory MB          keep this much of the stores in memory, and the rest on disk (256)\n"
     "  --quota MB           refuse inserts while unnamed stores hold more than this (8192)\n"
     "  --history MB         keep only the newest MB of each table of each unnamed store, once\n"
@@ -77,19 +80,17 @@ static const char *in_rgma_home(char path[PATH_MAX], const char *name)
 
 static void take(struct server_settings *settings, int letter)
 {
-    const char **texts[128] = {['d'] = &settings->data,
-                               ['v'] = &settings->vdb_folder,
-                               ['p'] = &settings->private_url,
-                               ['c'] = &settings->certificate,
-                               ['k'] = &settings->key,
-                               ['a'] = &settings->ca_folder,
-                               ['o'] = &settings->voms_folder,
-                               ['L'] = &settings->client_list,
-                               ['s'] = &settings->secondaries_folder};
+    const char **texts[128] = {
+        ['d'] = &settings->data,        ['v'] = &settings->vdb_folder,
+        ['p'] = &settings->private_url, ['P'] = &settings->postgres,
+        ['c'] = &settings->certificate, ['k'] = &settings->key,
+        ['a'] = &settings->ca_folder,   ['o'] = &settings->voms_folder,
+        ['L'] = &settings->client_list, ['s'] = &settings->secondaries_folder};
     size_t *sizes[128] = {['m'] = &settings->limits.memory,
                           ['q'] = &settings->limits.quota,
                           ['H'] = &settings->limits.history};
 
+    settings->stores_in_postgres |= letter == 'S';
     settings->admits_tls10 |= letter == '1';
     settings->any_handler_host |= letter == 'A';
     if (texts[letter])
@@ -127,6 +128,8 @@ struct server_settings server_settings_read(int argc, char **argv)
         {"secondaries", required_argument, NULL, 's'},
         {"idle-exit", required_argument, NULL, 'i'},
         {"private", required_argument, NULL, 'p'},
+        {"postgres", required_argument, NULL, 'P'},
+        {"stores-in-postgres", no_argument, NULL, 'S'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {0},
@@ -145,6 +148,10 @@ struct server_settings server_settings_read(int argc, char **argv)
         take(&settings, letter);
     if (optind < argc) {
         log_line("unexpected argument \"%s\"; see rgmad --help", argv[optind]);
+        exit(EXIT_USAGE);
+    }
+    if (settings.stores_in_postgres && !settings.postgres) {
+        log_line("--stores-in-postgres needs --postgres");
         exit(EXIT_USAGE);
     }
     settings.only_owner = settings.private_url;

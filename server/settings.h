@@ -6,6 +6,8 @@
 struct server_settings {
     const char *data, *vdb_folder, *client_list, *secondaries_folder;
     const char *private_url; /* for a server that another program runs */
+    const char *postgres;    /* its URI, for a server of a federation */
+    bool stores_in_postgres;
     bool only_owner, is_users_own;
     struct storage_limits limits;
     int64_t termination_interval, idle_exit;

@@ -24,8 +24,7 @@ static void take_object(struct importer *importer, json_t *object)
     const char *key;
     json_t *json;
 
-    json_object_foreach(object, key, json)
-    {
+    json_object_foreach (object, key, json) {
         int index = table_find_column(&importer->table, key);
 
         if (index < 0 || (size_t)index >= importer->columns.count)

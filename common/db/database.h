@@ -1,5 +1,6 @@
-/* The server's own database, for what must outlive it: an SQLite file. A change is on disk by the
- * time that it has been acknowledged. Any thread may call these. */
+/* The server's own database, for what must outlive it: an SQLite file, or see postgres.h and
+ * mirror.h. A change is on disk by the time that it has been acknowledged. Any thread may call
+ * these. */
 #pragma once
 
 #include "common/table/frame.h"
@@ -16,6 +17,8 @@ struct database_layout {
 /* Creates the file, or refuses one of a later version. A NULL `path` keeps nothing. */
 struct database *database_open(const char *path, struct database_layout layout, struct error *err);
 void database_close(struct database *database); /* accepts NULL */
+
+bool database_is_postgres(const struct database *database);
 
 /* A parameter or a result: a value, or else bytes. Results last only through their visit. */
 struct cell {
@@ -45,8 +48,8 @@ struct cell {
 /* It must not call the database. */
 typedef int database_visitor(void *context, const struct cell *row, struct error *err);
 
-/* `sql` is one statement, which must be static, and has a parameter for each ?. `visit` may be
- * NULL. Returns the number of rows in the result, or -1. */
+/* `sql` is one statement, which must be static unless it is for PostgreSQL, and has a parameter for
+ * each ?. `visit` may be NULL. Returns the number of rows in the result, or -1. */
 int database_query(struct database *database, const char *sql, const struct cell *parameters,
                    database_visitor *visit, void *context, struct error *err);
 

@@ -44,6 +44,10 @@ void sql_append_condition(struct buffer *out, const struct table *table,
     bool negated = condition->kind == CONDITION_NOT && condition->operands->kind > CONDITION_NOT;
     const struct condition *test = negated ? condition->operands : condition;
 
+    if (test->kind == CONDITION_OR && !test->operands) { /* no row meets it */
+        buffer_append_text(out, "(RgmaTimestamp IS NULL)");
+        return;
+    }
     buffer_append_text(out, test->kind == CONDITION_NOT ? "(NOT " : "(");
     if (test->kind > CONDITION_NOT) {
         sql_append_name(out, table->columns.items[test->column].name);

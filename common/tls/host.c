@@ -31,8 +31,15 @@ static int describe(struct tls_host *host, struct error *err)
     X509 *certificate = SSL_CTX_get0_certificate(host->context);
     unsigned char *key = NULL;
     int size = i2d_PUBKEY(X509_get0_pubkey(certificate), &key);
+    BIO *pem = BIO_new(BIO_s_mem());
+    char *text;
+    size_t pem_size =
+        pem && PEM_write_bio_X509(pem, certificate) ? (size_t)BIO_get_mem_data(pem, &text) : 0;
 
-    if (size <= 0)
+    if (pem_size)
+        buffer_append(&host->public_pem, text, pem_size);
+    BIO_free(pem);
+    if (size <= 0 || !*buffer_text(&host->public_pem))
         return error_no_memory(err);
     EVP_EncodeBlock((unsigned char *)stpcpy(host->pin, "sha256//"),
                     SHA256(key, (size_t)size, (unsigned char[SHA256_DIGEST_LENGTH]){0}),
@@ -114,14 +121,29 @@ void tls_host_free(struct tls_host *host)
     SSL_CTX_free(host->context);
     buffer_free(&host->certificate_pem);
     buffer_free(&host->key_pem);
+    buffer_free(&host->public_pem);
     buffer_free(&host->subject);
     trust_free(&host->trust);
 }
 
+bool tls_certificate_is_named(const char *pem, const char *name)
+{
+    BIO *text = BIO_new_mem_buf(pem, -1);
+    X509 *certificate = text ? PEM_read_bio_X509(text, NULL, NULL, NULL) : NULL;
+    struct tls_host host = {0};
+
+    if (certificate)
+        find_name(&host, certificate);
+
+    bool is_named = certificate && (!strcasecmp(name, host.name) ||
+                                    X509_check_host(certificate, name, 0, 0, NULL) == 1 ||
+                                    X509_check_ip_asc(certificate, name, 0) == 1);
+    X509_free(certificate);
+    BIO_free(text);
+    return is_named;
+}
+
 bool tls_host_is_named(const struct tls_host *host, const char *name)
 {
-    X509 *certificate = SSL_CTX_get0_certificate(host->context);
-
-    return !strcasecmp(name, host->name) || X509_check_host(certificate, name, 0, 0, NULL) == 1 ||
-           X509_check_ip_asc(certificate, name, 0) == 1;
+    return tls_certificate_is_named(host->public_pem.data, name);
 }

@@ -11,9 +11,10 @@ struct tls_host {
     struct trust trust;
     bool admits_tls10;
     struct buffer certificate_pem, key_pem, subject;
-    char name[256];   /* the first in the certificate */
-    char pin[64];     /* of its public key, as libcurl takes it */
-    SSL_CTX *context; /* for the connections that it opens */
+    struct buffer public_pem; /* its own certificate alone: the first may have the key in it */
+    char name[256];           /* the first in the certificate */
+    char pin[64];             /* of its public key, as libcurl takes it */
+    SSL_CTX *context;         /* for the connections that it opens */
 };
 
 /* Free the host even after a failure. */
@@ -25,3 +26,4 @@ int tls_host_make(struct tls_host *host, const char *name, struct error *err);
 void tls_host_free(struct tls_host *host);
 
 bool tls_host_is_named(const struct tls_host *host, const char *name);
+bool tls_certificate_is_named(const char *pem, const char *name);

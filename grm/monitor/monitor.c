@@ -39,8 +39,9 @@ struct monitor {
     int64_t watermark, next_watermark, next_state;
     int64_t last_call; /* when stragglers are given up; 0 while the command runs */
     bool more;         /* the last sweep left records unread */
-    bool is_waiting;   /* for the courier */
-    bool urgent;       /* a process has ended, or waits to */
+    bool has_said_idle;
+    bool is_waiting; /* for the courier */
+    bool urgent;     /* a process has ended, or waits to */
 };
 
 static void admit(struct monitor *monitor, struct arrival arrival)
@@ -108,6 +109,8 @@ static bool settle(struct monitor *monitor, struct process *process, int64_t now
     bool finished = process->gone || given_up;
 
     /* Other threads can record on while one exits, so the last row may come twice. */
+    if (process->status == PROCESS_EXITED && !process->has_news)
+        return finished;
     if (finished || (process->exiting && process->status == PROCESS_RUNNING)) {
         process_end(process, status, now);
         monitor->urgent = true;
@@ -210,6 +213,7 @@ static void seal_period(struct monitor *monitor, int64_t now)
     if (monitor->urgent && !running)
         courier_sample_now(monitor->courier);
     seal_clock(monitor, value_integer(monitor->watermark), running);
+    monitor->has_said_idle = !running;
     output_end_period(&monitor->output);
     monitor->next_watermark = now + monitor->ticket->period;
 }
@@ -238,10 +242,11 @@ static void deliver(struct monitor *monitor)
 {
     struct collection *collection = &monitor->collection;
     int64_t now = timebase_now(&monitor->timebase);
+    bool is_idle = !monitor->ticket->is_home && monitor->has_said_idle && !count_running(monitor);
     bool collects = collection->served < collection->serving &&
                     (!monitor->more || monitor->watermark >= collection->since);
-    bool is_due =
-        collects || monitor->urgent || monitor->last_call || now >= monitor->next_watermark;
+    bool is_due = collects || monitor->urgent || monitor->last_call ||
+                  (now >= monitor->next_watermark && !is_idle);
     bool keeps =
         is_on_request(monitor) && !collects && !(monitor->urgent && !count_running(monitor));
 
@@ -249,6 +254,9 @@ static void deliver(struct monitor *monitor)
         collection->served = collection->serving;
     if (is_due)
         seal_period(monitor, now);
+    else if (now >=
+             monitor->next_watermark) /* the server may be gone, and a row would be spooled */
+        monitor->next_watermark = now + monitor->ticket->period;
     if (is_due || monitor->is_waiting || monitor->courier->fresh_bytes >= SEND_SIZE) {
         monitor->is_waiting = false;
         see_off(monitor, courier_dispatch(monitor->courier, keeps),

@@ -168,6 +168,7 @@ void process_end(struct process *process, enum process_status status, int64_t no
         thread_end(&process->threads.items[i]);
     process_publish_state(process);
     process->status = status;
+    process->has_news = false;
     publish(process, value_integer(now));
 }
 

@@ -22,6 +22,7 @@ struct process {
     enum process_status status;
     bool announced, gone; /* gone: it can write no more */
     bool exiting, is_held;
+    bool has_news;    /* since its end was published */
     int64_t farewell; /* how many frames must leave the host before it may exit; 0 for none yet */
     uint64_t lost, balance, ringless_lost;
     size_t definitions_read;

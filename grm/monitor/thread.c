@@ -61,7 +61,7 @@ static void end_rows(struct thread *thread)
         builder_put_run(&columns[Event_Rank], first, count, process->rank);
     if (thread->number != RECORD_NONE)
         builder_put_run(&columns[Event_Thread], first, count, thread->number);
-    thread->state_changed = true;
+    thread->state_changed = thread->process->has_news = true;
     if (builder_full(events))
         output_seal(process->output, TABLE_Event);
     begin_rows(thread);

@@ -114,6 +114,7 @@ bool user_rows_add(struct thread *thread, struct point *point, const void *recor
     bool sound = put_values(output, rows, shape, (const uint64_t *)(head + 1),
                             (const uint64_t *)record + size / sizeof(uint64_t));
     rows->rows++;
+    thread->process->has_news = true;
     if (builder_full(rows))
         output_seal(output, TABLE_UserEvent);
     return sound;

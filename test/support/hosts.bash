@@ -62,3 +62,7 @@ cut_off() {
 reconnect() {
     ip link set "$1" master hub
 }
+
+bytes_sent_by() {
+    awk -v link="$1:" '$1 == link { print $2 }' /proc/net/dev
+}

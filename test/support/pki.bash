@@ -24,8 +24,13 @@ make_pki() {
 }
 
 # serve OPTION...: starts a server, and sets $server to its process and $URL to its HTTPS address.
+# With $TEST_POSTGRES set, it keeps everything in a database of the PostgreSQL that libpq finds.
 serve() {
     : >server.log
+    if [[ -n ${TEST_POSTGRES:-} ]]; then
+        [[ -d data ]] || createdb "${PWD##*/}"
+        set -- --postgres "dbname=${PWD##*/}" --stores-in-postgres "$@"
+    fi
     rgmad --data data --listen "localhost:${PORT:-0}" --cert pki/host.crt --key pki/host.key \
         --ca-dir pki/trusted "$@" 2>server.log 3>&- &
     server=$!

@@ -4,6 +4,7 @@
 #include "test/support/check.h"
 
 #include <ftw.h>
+#include <libpq-fe.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char folder[PATH_MAX];
+static char folder[PATH_MAX], database[64];
 static pid_t pid;
 static FILE *log_stream;
 
@@ -19,11 +20,17 @@ void server_run(const char *const *options)
 {
     char program[PATH_MAX], line[2 * PATH_MAX];
     const char *argv[32] = {program, "--data", folder};
+    size_t count = 3;
     int ends[2];
 
     OK(file_installed(program, "../bin/rgmad", &failure));
-    for (size_t i = 0; options && options[i]; i++)
-        argv[3 + i] = options[i];
+    if (*database) {
+        argv[count++] = "--stores-in-postgres";
+        argv[count++] = "--postgres";
+        argv[count++] = database;
+    }
+    while (options && *options)
+        argv[count++] = *options++;
     CHECK(pipe(ends) == 0);
     if (!(pid = fork())) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -51,11 +58,27 @@ void server_end(int signal_number)
     assert_int_equal(status, signal_number == SIGKILL ? SIGKILL : 0);
 }
 
+static void create_database(const char *name)
+{
+    PGconn *connection = PQconnectdb("");
+    char sql[64];
+
+    snprintf(sql, sizeof sql, "CREATE DATABASE \"%.20s\"", name);
+    snprintf(database, sizeof database, "dbname=%.20s", name);
+
+    PGresult *result = PQexec(connection, sql);
+    assert_string_equal(PQresultErrorMessage(result), "");
+    PQclear(result);
+    PQfinish(connection);
+}
+
 int server_set_up(void **state)
 {
     (void)state;
     snprintf(folder, sizeof folder, "%s/rgmad-XXXXXX", file_temporary_folder());
     CHECK(mkdtemp(folder));
+    if (getenv("TEST_POSTGRES"))
+        create_database(strrchr(folder, '/') + 1);
     server_run(NULL);
     return 0;
 }

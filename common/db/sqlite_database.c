@@ -1,0 +1,134 @@
+#include "common/base/map.h"
+#include "common/db/engine.h"
+#include "common/db/sqlite_value.h"
+
+#include <stdio.h>
+
+struct sqlite {
+    struct database database;
+    sqlite3 *db;
+    struct map statements; /* by the address of their text */
+};
+
+static int explain(struct sqlite *self, struct error *err)
+{
+    return error_temporary(err, "the server's database: %s", sqlite3_errmsg(self->db));
+}
+
+static int execute(struct sqlite *self, const char *sql, struct error *err)
+{
+    return sqlite3_exec(self->db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : explain(self, err);
+}
+
+static int create_tables(struct sqlite *self, struct database_layout layout, struct error *err)
+{
+    char mark[40];
+
+    snprintf(mark, sizeof mark, "PRAGMA user_version = %d", layout.version);
+
+    bool failed = database_begin(&self->database, err) < 0 ||
+                  execute(self, layout.tables, err) < 0 || execute(self, mark, err) < 0;
+    return database_end(&self->database, -failed, err);
+}
+
+static int set_up(struct sqlite *self, const char *path, struct database_layout layout,
+                  struct error *err)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    int64_t version = 0;
+
+    if (sqlite3_open_v2(path ? path : ":memory:", &self->db, flags, NULL) != SQLITE_OK)
+        return explain(self, err);
+    if (database_query(&self->database, "PRAGMA user_version", NULL, database_take_integer,
+                       &version, err) < 0)
+        return -1;
+    if (version > layout.version)
+        return error_set(err, "it has format version %lld, and this release reads version %d",
+                         (long long)version, layout.version);
+    if (execute(self,
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+                err) < 0)
+        return -1;
+    return version ? 0 : create_tables(self, layout, err);
+}
+
+static int bind_cell(sqlite3_stmt *statement, int number, struct cell cell)
+{
+    if (cell.bytes)
+        return sqlite3_bind_blob64(statement, number, cell.bytes, cell.size, SQLITE_STATIC);
+    if (cell.value.type == VALUE_INTEGER)
+        return sqlite3_bind_int64(statement, number, cell.value.integer);
+    return sqlite3_bind_text(statement, number, cell.value.type ? cell.value.text : NULL, -1,
+                             SQLITE_STATIC);
+}
+
+static void read_row(sqlite3_stmt *statement, struct cell *row)
+{
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        row[i] = (struct cell){0};
+        if (!value_from_sqlite(sqlite3_column_value(statement, i), &row[i].value)) {
+            row[i].bytes = sqlite3_column_blob(statement, i);
+            row[i].size = (size_t)sqlite3_column_bytes(statement, i);
+        }
+    }
+}
+
+static int run(struct sqlite *self, sqlite3_stmt *statement, const struct cell *parameters,
+               database_visitor *visit, void *context, struct error *err)
+{
+    struct cell row[MAX_RESULT_COLUMNS] = {0};
+    int count = 0, status;
+
+    for (int i = 0; parameters && i < sqlite3_bind_parameter_count(statement); i++)
+        if (bind_cell(statement, i + 1, parameters[i]) != SQLITE_OK)
+            return explain(self, err);
+    for (; (status = sqlite3_step(statement)) == SQLITE_ROW; count++) {
+        read_row(statement, row);
+        if (visit && visit(context, row, err) < 0)
+            return -1;
+    }
+    return status == SQLITE_DONE ? count : explain(self, err);
+}
+
+static int query(struct database *base, const char *sql, const struct cell *parameters,
+                 database_visitor *visit, void *context, struct error *err)
+{
+    struct sqlite *self = (struct sqlite *)base;
+    sqlite3_stmt **statement = map_obtain(&self->statements, &sql, sizeof sql, sizeof *statement);
+
+    if (!statement)
+        return error_no_memory(err);
+    if (!*statement && sqlite3_prepare_v2(self->db, sql, -1, statement, NULL) != SQLITE_OK)
+        return explain(self, err);
+
+    int status = run(self, *statement, parameters, visit, context, err);
+    sqlite3_reset(*statement);
+    return status;
+}
+
+static void close_file(struct database *base)
+{
+    struct sqlite *self = (struct sqlite *)base;
+
+    MAP_EACH (sqlite3_stmt *, statement, &self->statements)
+        sqlite3_finalize(*statement);
+    map_free(&self->statements);
+    sqlite3_close(self->db);
+}
+
+struct database *database_open(const char *path, struct database_layout layout, struct error *err)
+{
+    static const struct engine engine = {query, .close = close_file};
+    struct sqlite *self = malloc(sizeof *self);
+
+    if (!self) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *self = (struct sqlite){.database = {&engine, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}};
+    if (set_up(self, path, layout, err) == 0)
+        return &self->database;
+    error_add_context(err, "cannot use %s", path ? path : "memory");
+    database_close(&self->database);
+    return NULL;
+}

@@ -1,0 +1,174 @@
+#include "consumer/aggregate.h"
+
+#include "common/base/number.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+/* With more, the rows themselves are hardly larger, and need not be in memory. */
+#define MAX_PARTS_SIZE (256 * MIB)
+
+static const struct table *find_parts(struct catalog *catalog, const char *vdb, const char *name)
+{
+    return !vdb && !strcasecmp(name, PARTS_TABLE) ? &((struct aggregate *)catalog)->table : NULL;
+}
+
+static struct source *open_parts(struct catalog *catalog, const struct table *table,
+                                 const struct condition *where, struct error *err)
+{
+    (void)table, (void)where, (void)err;
+    return &((struct aggregate *)catalog)->parts.source;
+}
+
+static void pass_warning(struct catalog *catalog, const char *warning)
+{
+    mediator_warn(((struct aggregate *)catalog)->mediator, warning);
+}
+
+/* A row that a secondary producer holds too would be counted twice. */
+static bool is_worth_splitting(struct mediator *mediator, const struct relation *relation,
+                               const peer_list *peers)
+{
+    bool is_spread = false, has_copies = registry_has_copies(mediator->registry, relation);
+
+    for (size_t i = 0; i < peers->count; i++) {
+        is_spread |= peers->items[i].may_offer;
+        has_copies |= peers->items[i].has_copies;
+    }
+    return is_spread && !has_copies;
+}
+
+static int ask_peers(struct aggregate *self, const peer_list *peers, struct error *err)
+{
+    struct mediator *mediator = self->mediator;
+    struct request request = fetch_request(mediator);
+    struct access access = {0};
+    int status =
+        access_open(&access, relation_of(self->split.table), &mediator->terms, "", INT64_MIN, err);
+
+    if (status == 0)
+        fetch_request_select(&request, self->split.part.data, &access);
+    access_free(&access);
+    if (status == 0)
+        return fetches_start(&self->fetches, peers, request, err) < 0 ? -1 : 1;
+    request_free(&request);
+    return -1;
+}
+
+/* The whole statement is prepared too, for its faults and its columns. */
+static int describe(struct mediator *mediator, const char *sql, struct error *err)
+{
+    struct query *whole = query_open(sql, &mediator->catalog, err);
+    int status = whole ? mediator_describe(mediator, whole, err) : -1;
+
+    query_close(whole);
+    return status;
+}
+
+int aggregate_start(struct aggregate *self, struct mediator *mediator, const char *sql,
+                    struct error *err)
+{
+    peer_list peers = {0};
+
+    self->mediator = mediator;
+    if (mediator->terms.type != QUERY_HISTORY || !mediator_has_peers(mediator) ||
+        !sql_split(sql, &mediator->catalog, &self->split))
+        return 0;
+
+    const struct relation *relation = relation_of(self->split.table);
+    int status = federation_peers(mediator->federation, relation, &peers, err);
+    if (status == 0 && is_worth_splitting(mediator, relation, &peers)) {
+        mediator->gives_part = true;
+        if ((status = describe(mediator, sql, err)) == 0 &&
+            (self->own_part = query_open(self->split.part.data, &mediator->catalog, err)))
+            status = ask_peers(self, &peers, err);
+    }
+    free(peers.items);
+    return status;
+}
+
+/* Returns 1, 0 if a column's values are of several types, or -1. */
+static int define_parts(struct aggregate *self, struct error *err)
+{
+    static const char *const types[] = {"BIGINT", "BIGINT", "DOUBLE", "TEXT", "TIMESTAMP"};
+    const frame_list *frames = &self->parts.frames;
+    struct frame *heading = query_heading(self->own_part, err);
+    int status = heading ? 1 : -1;
+
+    snprintf(self->table.name, sizeof self->table.name, PARTS_TABLE);
+    snprintf(self->table.full_name, sizeof self->table.full_name, PARTS_TABLE);
+    for (size_t i = 0; status > 0 && i < heading->column_count; i++) {
+        enum value_type type = VALUE_NULL;
+        struct column column = {0};
+
+        for (size_t k = 0; k < frames->count; k++) {
+            const struct frame_column *given =
+                frame_find_column(frames->items[k], heading->columns[i].name);
+
+            status &= !type || !frame_column_has_values(given) || given->type == type;
+            type = frame_column_has_values(given) ? given->type : type;
+        }
+        snprintf(column.name, sizeof column.name, "%s", heading->columns[i].name);
+        column_set_type(&column, types[type]);
+        if (table_add_column(&self->table, &column, err) < 0)
+            status = -1;
+    }
+    frame_release(heading);
+    return status;
+}
+
+int aggregate_gather(struct aggregate *self, struct error *err)
+{
+    frame_list *frames = &self->parts.frames;
+    size_t size = 0, counted = 0;
+    bool is_own = true;
+    int status = 1;
+
+    frame_source_init(&self->parts, &self->table);
+    while (status > 0 && size < MAX_PARTS_SIZE) {
+        struct frame *frame;
+
+        if (is_own && (status = query_next(self->own_part, &frame, err)) > 0)
+            status = frame_list_add(frames, frame, err) < 0 ? -1 : 1;
+        else if (status >= 0 && !(is_own = false))
+            status = fetches_take(&self->fetches, frames, self->mediator, err);
+        for (; counted < frames->count; counted++)
+            size += frame_memory(frames->items[counted]);
+    }
+    if (status != 0 || (status = define_parts(self, err)) <= 0)
+        return MIN(status, 0);
+    self->catalog =
+        (struct catalog){find_parts, open_parts, pass_warning, self->mediator->catalog.cancelled};
+    return (self->rest = query_open(self->split.rest.data, &self->catalog, err)) != NULL;
+}
+
+/* The columns get the names that the whole statement would give them. */
+int aggregate_next(struct aggregate *self, struct frame **frame, struct error *err)
+{
+    const struct frame *heading = self->mediator->heading;
+    struct buffer out = {0};
+    struct frame *rows;
+    int status = query_next(self->rest, &rows, err);
+
+    if (status <= 0)
+        return status;
+    frame_begin(&out, rows->label, rows->rows, heading->column_count, rows->patterns);
+    for (size_t i = 0; i < heading->column_count; i++)
+        frame_put_column(&out, heading->columns[i].name,
+                         i < rows->column_count ? &rows->columns[i] : NULL);
+    *frame = frame_end(&out, err);
+    frame_release(rows);
+    buffer_free(&out);
+    return *frame ? 1 : -1;
+}
+
+void aggregate_free(struct aggregate *self)
+{
+    query_close(self->rest);
+    query_close(self->own_part);
+    fetches_free(&self->fetches);
+    frame_list_free(&self->parts.frames);
+    table_free(&self->table);
+    split_free(&self->split);
+    *self = (struct aggregate){0};
+}
