@@ -2,7 +2,6 @@
 # rgma beside psql, each with its own server on a local socket.
 . bench/support.bash
 
-COLUMNS='(Id BIGINT, Host VARCHAR(40), TimeNs BIGINT, State VARCHAR(10), Bytes BIGINT, Cpus INTEGER, Usage DOUBLE PRECISION)'
 POSTGRES=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
 
 # PostgreSQL refuses to run as root.
@@ -38,14 +37,6 @@ for _ in $(seq 41); do
 done
 report "A small query, start to exit" ms "$(median our_small)" psql "$(median their_small)" "<= 1"
 
-make_rows() {
-    awk -v rows="$1" 'BEGIN {
-    srand(1); split("idle running draining down", states); print "Id,Host,TimeNs,State,Bytes,Cpus,Usage"
-    for (i = 0; i < rows; i++)
-        printf "%d,node%03d.example.org,1800000000%09d,%s,%d,%d,%.3f\n", i, rand() * 200,
-            i % 1e6 * 1000 + rand() * 500, states[int(rand() * 4) + 1], rand() * 1e6, rand() * 64, rand() * 65
-}'
-}
 make_rows 1000000 >rows.csv
 for _ in 1 2 3 4 5; do
     rgma -c "DROP TABLE IF EXISTS Sample; CREATE TABLE Sample $COLUMNS" >/dev/null

@@ -49,3 +49,16 @@ traced() {
     grm run -o t.grm -- "$@" 2>err
     grep -q ' 0 lost, 0 unmatched' err
 }
+
+# shellcheck disable=SC2034
+COLUMNS='(Id BIGINT, Host VARCHAR(40), TimeNs BIGINT, State VARCHAR(10), Bytes BIGINT, Cpus INTEGER, Usage DOUBLE PRECISION)'
+
+# make_rows COUNT: of those columns, as CSV.
+make_rows() {
+    awk -v rows="$1" 'BEGIN {
+    srand(1); split("idle running draining down", states); print "Id,Host,TimeNs,State,Bytes,Cpus,Usage"
+    for (i = 0; i < rows; i++)
+        printf "%d,node%03d.example.org,1800000000%09d,%s,%d,%d,%.3f\n", i, rand() * 200,
+            i % 1e6 * 1000 + rand() * 500, states[int(rand() * 4) + 1], rand() * 1e6, rand() * 64, rand() * 65
+}'
+}

@@ -2,12 +2,10 @@
 # grm run on several hosts.
 . test/support/hosts.bash
 . test/support/shell.bash
+. test/support/spread.bash
 
 make_hosts 3
-SPREAD=$HOSTS_FOLDER/spread
-mpicc -g -I. test/jobs/spread.c "${GRMTRACE[@]}" -o "$SPREAD"
 mpicc.mpich -g -I. test/jobs/spread.c "${GRMTRACE[@]}" -o "$SPREAD-mpich"
-cc -D_GNU_SOURCE -shared -fPIC -I. test/jobs/wrong_clock.c -o "$HOSTS_FOLDER/wrong_clock.so"
 THREE=(mpirun --host "head,node1,node2")
 
 # is_whole HOSTS: the trace has each message that the job says it sent, and none before its send.
@@ -87,21 +85,6 @@ test_it_listens_only_when_needed_and_lets_no_stranger_in() {
     same "$(ps -o ppid=,sid= -p "$(monitor_on node1)" | awk -v own="$(ps -o sid= $$)" '{ print $1, $2 == own }')" "1 0"
     end_job
     is_whole "head node1 node2"
-}
-
-# Makes "wrong", which runs a command with wrong clocks on node1 and node2: see wrong_clock.c.
-spoil_clocks() {
-    local start
-    start=$(python3 -c 'import time; print(time.monotonic_ns())')
-    cat >monitor <<END
-#!/bin/sh
-case \$(hostname) in node1) how="$1" ;; node2) how="$2" ;; esac
-export WRONG_CLOCK="$start \$how" LD_PRELOAD=\${LD_PRELOAD:+\$LD_PRELOAD:}$HOSTS_FOLDER/wrong_clock.so
-[ \$# = 0 ] && exec "$BUILD/libexec/grm-monitor"
-GRM_MONITOR_PROGRAM=$PWD/monitor exec "\$@"
-END
-    chmod +x monitor
-    ln -s monitor wrong
 }
 
 # The mean error of each host's times, and the bound that the trace gives. A thread may lose the CPU
