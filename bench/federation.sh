@@ -22,7 +22,8 @@ load() {
     at "$1" "set pp hrp 1 hours" "import $2 into Sample" >/dev/null 2>&1
 }
 
-start_sites 8
+# Their heartbeats go through PostgreSQL's socket, so that the links carry only the query.
+start_sites 8 --postgres postgresql://
 at 1 "rules add ::RW" "create table Sample $COLUMNS" >/dev/null
 make_rows 10000 >few.csv
 make_rows 1000000 >many.csv
@@ -43,9 +44,10 @@ sleep 20
 echo "An idle server makes $(calculate "($(commits) - $before) / 160") transactions a second"
 for i in {1..8}; do kill_site "$i" 2>/dev/null; done
 
-# Counting the rows as they come would slow PostgreSQL.
-has_archived() {
-    (($(from_postgres "select coalesce(sum(row_count), 0) from rgma.frame") == $1))
+# Counting the rows themselves, or a new session for each look, would slow PostgreSQL.
+await_rows() {
+    psql -qX -c "set statement_timeout = '60s'" -c "do 'begin
+        while (select coalesce(sum(row_count), 0) < $1 from rgma.frame) loop perform pg_sleep(0.01); end loop; end'"
 }
 
 start_sites 1
@@ -61,7 +63,7 @@ for round in 1 2 3 4 5; do
     from_postgres checkpoint >/dev/null
     start=$(now)
     kill -CONT "${sites[2]}"
-    until has_archived $((round * 1000000)); do sleep 0.05; done
+    await_rows $((round * 1000000))
     calculate "1 / ($(now) - $start)" >>ours
     ((round > 1)) || psql -qX -c "\\copy kept.default_sample to rows.binary binary" \
         -c "create table bare (like kept.default_sample)"

@@ -1,5 +1,7 @@
 #include "cli/calls.h"
 
+#include "cli/output.h"
+
 #include <strings.h>
 
 struct request call_request(const char *servlet, const char *operation,
@@ -39,6 +41,8 @@ int call_ask(struct request request, size_t width, struct reply *reply, struct e
 {
     if (request_send_once(&request, reply, err) < 0)
         return -1;
+    if (reply->warning.size)
+        complain("Warning: %s", buffer_text(&reply->warning));
     return reply->cells.count % width ? error_set(err, "the server's reply has the wrong shape")
                                       : (int)(reply->cells.count / width);
 }

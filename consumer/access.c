@@ -20,7 +20,7 @@ int access_open(struct access *access, const struct relation *relation,
     access->relation = relation_share(relation);
     if ((terms->peer.asks
              ? sql_parse_where(token_at(terms->peer.predicate), base, &access->where, err)
-             : rules_condition(relation->rules, base, terms->caller, 'R', &access->where, err)) <
+             : rules_condition(relation->rules, base, terms->reader, 'R', &access->where, err)) <
             0 ||
         sql_parse_where(token_at(predicate), base, &wanted, err) < 0 ||
         (wanted && narrow(access, wanted, err) < 0))

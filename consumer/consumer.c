@@ -160,8 +160,11 @@ static struct consumer *enter(struct consumers *service, struct claim claim, str
 {
     struct consumer *consumer = (struct consumer *)resources_use(&service->all, claim, err);
 
-    if (consumer)
-        pthread_mutex_lock(&consumer->lock);
+    if (!consumer)
+        return NULL;
+    pthread_mutex_lock(&consumer->lock);
+    if (mediator_follow_grants(&consumer->mediator, claim.caller, &consumer->failure) < 0)
+        consumer->failed = true;
     return consumer;
 }
 

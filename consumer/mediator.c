@@ -91,7 +91,7 @@ int mediator_init(struct mediator *mediator, struct schema *schema, struct regis
     };
     if (terms.peer.asks)
         mediator->cut_off = terms.peer.cut_off;
-    caller_share(terms.caller);
+    mediator->terms.reader = caller_share(caller_share(terms.caller));
     return copy_endpoints(&mediator->terms, err);
 }
 
@@ -109,6 +109,7 @@ void mediator_free(struct mediator *mediator)
 {
     mediator_release(mediator);
     caller_release(mediator->terms.caller);
+    caller_release(mediator->terms.reader);
     free((void *)mediator->terms.endpoints);
     frame_release(mediator->heading);
     free(mediator->types.items);
@@ -119,6 +120,18 @@ static bool is_named(const struct query_terms *terms, const struct producer_info
 {
     return bsearch(&(struct endpoint){producer->id, producer->kind}, terms->endpoints,
                    terms->endpoint_count, sizeof *terms->endpoints, compare_endpoints);
+}
+
+int mediator_follow_grants(struct mediator *mediator, const struct caller *now, struct error *err)
+{
+    struct caller *reader = caller_less_revoked(mediator->terms.reader, now, err);
+
+    if (!reader)
+        return -1;
+    mediator->revocations += reader != mediator->terms.reader;
+    caller_release(mediator->terms.reader);
+    mediator->terms.reader = reader;
+    return 0;
 }
 
 bool mediator_chooses(const struct mediator *mediator, const struct registration *registration)

@@ -23,6 +23,7 @@ struct query_terms {
     int64_t interval;                 /* how far back it looks; negative if not given */
     const struct endpoint *endpoints; /* with none, the registry chooses */
     size_t endpoint_count;
+    struct caller *reader; /* the caller, less the grants that it has lost; the mediator sets it */
     char vdb[TABLE_MAX_NAME + 1]; /* of a bare table name; empty for the default */
     /* Another server asks for this one's part of a query, and has applied its user's rights. */
     struct {
@@ -41,6 +42,7 @@ struct mediator {
     struct query_terms terms;
     int64_t cut_off;           /* rows with an earlier RgmaTimestamp are not wanted */
     _Atomic int64_t stop_time; /* monotonic: when it was aborted, or times out */
+    uint64_t revocations;      /* how often terms.reader has changed */
     struct map relations, snapshots;
     struct frame *heading;
     ARRAY(const char *) types; /* of the result's columns; NULL for an expression */
@@ -60,6 +62,8 @@ static inline bool mediator_has_peers(const struct mediator *mediator)
     return mediator->federation && !mediator->terms.peer.asks;
 }
 
+/* Gives up the grants that the caller no longer has. */
+int mediator_follow_grants(struct mediator *mediator, const struct caller *now, struct error *err);
 /* Whether the query is to ask this producer. */
 bool mediator_chooses(const struct mediator *mediator, const struct registration *registration);
 /* Warns of what the producers that there are now cannot answer. */

@@ -57,9 +57,11 @@ int topic_follow_schema(struct topic *topic, struct error *err)
 {
     const struct relation *old = topic->access.relation;
     uint64_t version = schema_version(topic->mediator->schema);
+    bool has_lost_grant = topic->revocations != topic->mediator->revocations;
 
-    if (version == topic->version)
+    if (version == topic->version && !has_lost_grant)
         return 0;
+    topic->revocations = topic->mediator->revocations;
     topic->version = version;
 
     int64_t id = old->definition->id;
@@ -68,7 +70,7 @@ int topic_follow_schema(struct topic *topic, struct error *err)
     int status = 0;
     if (!now || now->definition->id != id)
         status = error_set(err, "%s has been dropped", old->table.full_name);
-    else if (now != old &&
+    else if ((now != old || has_lost_grant) &&
              (topic->select ? plan_select(topic, err) : open_access(topic, now, err)) < 0)
         status = error_prefix(err, "%s has changed", now->table.full_name);
     relation_release(now);

@@ -1,5 +1,5 @@
 /* What one continuous query makes of each frame. It follows changes to its table's definition and
- * rules. Use it from one thread at a time. */
+ * rules, and the loss of a grant. Use it from one thread at a time. */
 #pragma once
 
 #include "common/db/filter.h"
@@ -13,7 +13,7 @@ struct topic {
     struct seen *seen; /* may be NULL */
     char *select;      /* NULL for whole rows, which keep their identity */
     char *predicate;
-    uint64_t version;
+    uint64_t version, revocations;
     struct access access;
     struct sieve sieve;
     struct filter *filter;

@@ -18,6 +18,7 @@ static int64_t count_in(const struct xml *node, const char *attribute)
 static int read_cells(struct reply *reply, const struct xml *root, struct error *err)
 {
     reply->interval = count_in(root, INTERVAL_ATTRIBUTE) * SECOND;
+    buffer_append_text(&reply->warning, xml_attribute(root, "m"));
     for (const struct xml *node = root->children; node; node = node->next)
         if ((xml_is(node, "n") || xml_is(node, "v")) &&
             !ARRAY_PUSH(reply->cells, xml_is(node, "v") ? xml_text(node) : NULL))

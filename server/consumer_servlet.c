@@ -91,9 +91,8 @@ static int create_for_peer(struct call *call)
     for (size_t i = 0; status == 0 && i < count; i++)
         if (!(relations[i] = schema_find_full(call->services->schema, texts[i], &call->err)))
             status = -1;
-        else if (!federation_admits(call->services->federation, relations[i], call->caller))
-            status = error_set(&call->err, "%s is not a server of the VDB of %s",
-                               call->caller->subject, texts[i]);
+        else
+            status = call_require_peer(call, relations[i]);
     request.terms.peer.asks = true;
     request.terms.peer.table_id = status == 0 ? relations[0]->definition->id : 0;
     request.terms.peer.predicate = request.terms.type == QUERY_CONTINUOUS ? "" : predicates[0];

@@ -1,6 +1,6 @@
 #include "common/base/number.h"
 #include "consumer/subscription.h"
-#include "server/reply.h"
+#include "server/canvass.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,7 +10,8 @@ enum { PRODUCER_CELLS = 9, DETAIL_CELLS = 7, CONSUMER_CELLS = 4 };
 struct listing {
     struct tuples tuples;
     const char *server_url;
-    const struct caller *caller;
+    const char *subject; /* of the user who asks */
+    bool owns_server;
 };
 
 /* A producer cannot have more history than it has had time to gather, unless its store is named. */
@@ -43,7 +44,7 @@ static void list_producer(void *context, const struct registration *registration
 /* Even a count can give away rows that the rules hide, and a query says what its owner is doing. */
 static bool may_know(const struct listing *listing, const struct caller *owner)
 {
-    return listing->caller->owns_server || !strcmp(listing->caller->subject, owner->subject);
+    return listing->owns_server || !strcmp(listing->subject, owner->subject);
 }
 
 static void add_owner(struct listing *listing, const struct caller *owner)
@@ -81,43 +82,63 @@ static void list_consumer(void *context, const struct interest *interest)
     add_owner(listing, info.owner);
 }
 
-/* Without `add_producer`, it lists the consumers. */
-static int list(struct call *call, registry_visitor *add_producer, size_t columns)
+static int add_far_producers(struct call *call, const char *operation,
+                             const struct relation *relation, size_t columns, struct tuples *tuples)
+{
+    struct request request = {"RegistryServlet", .operation = operation};
+
+    request_add_text(&request, "vdbName", call_text(call, "vdbName"));
+    request_add_text(&request, "tableName", call_text(call, "tableName"));
+    request_add_text(&request, "forSubject", call->caller->subject);
+    return canvass(call->services->federation, relation, request, columns, tuples, &call->err);
+}
+
+/* Without `add_producer`, it lists the consumers. Another server asks on behalf of its user. */
+static int list(struct call *call, const char *operation, registry_visitor *add_producer,
+                size_t columns)
 {
     const char *vdb = call_text(call, "vdbName"), *name = call_text(call, "tableName");
+    const char *far_user = call_optional_text(call, "forSubject");
     const struct relation *relation =
         call->failed ? NULL : schema_find(call->services->schema, vdb, name, &call->err);
-    struct listing listing = {.server_url = call->services->url, .caller = call->caller};
+    struct listing listing = {.server_url = call->services->url,
+                              .subject = *far_user ? far_user : call->caller->subject,
+                              .owns_server = !*far_user && call->caller->owns_server};
+    int status = 0;
 
     if (!relation)
         return -1;
-    if (add_producer)
+    if (*far_user)
+        status = call_require_peer(call, relation);
+    if (status == 0 && add_producer)
         registry_find(call->services->registry,
                       &(struct interest){relation, NULL, add_producer, &listing, {0}});
-    else
+    else if (status == 0)
         registry_each_interest(call->services->registry, relation, list_consumer, &listing);
+    if (add_producer && !*far_user)
+        status = add_far_producers(call, operation, relation, columns, &listing.tuples);
     relation_release(relation);
-    return reply_tuples(call, 0, &listing.tuples, columns);
+    return reply_tuples(call, status, &listing.tuples, columns);
 }
 
 static int get_all_producers_for_table(struct call *call)
 {
-    return list(call, list_producer, PRODUCER_CELLS);
+    return list(call, "getAllProducersForTable", list_producer, PRODUCER_CELLS);
 }
 
 static int list_producers(struct call *call)
 {
-    return list(call, detail_producer, DETAIL_CELLS);
+    return list(call, "listProducers", detail_producer, DETAIL_CELLS);
 }
 
 static int list_consumers(struct call *call)
 {
-    return list(call, NULL, CONSUMER_CELLS);
+    return list(call, NULL, NULL, CONSUMER_CELLS);
 }
 
 const struct operation registry_operations[] = {
-    {"getAllProducersForTable", get_all_producers_for_table, AT(REGISTRY)},
-    {"listProducers", list_producers, AT(REGISTRY)},
+    {"getAllProducersForTable", get_all_producers_for_table, AT(REGISTRY) | READS_SHARED},
+    {"listProducers", list_producers, AT(REGISTRY) | READS_SHARED},
     {"listConsumers", list_consumers, AT(REGISTRY)},
     {0},
 };

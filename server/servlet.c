@@ -164,6 +164,14 @@ bool call_boolean(struct call *call, const char *name)
     return call_choice(call, name, (const char *[]){"false", "true"}, 2);
 }
 
+int call_require_peer(struct call *call, const struct relation *relation)
+{
+    return federation_admits(call->services->federation, relation, call->caller)
+               ? 0
+               : error_set(&call->err, "%s is not a server of the VDB of %s", call->caller->subject,
+                           relation->table.full_name);
+}
+
 struct claim call_claim(struct call *call)
 {
     return (struct claim){call->caller, call->servlet == SERVLET_CONSUMER ? 0 : (int)call->servlet,

@@ -91,6 +91,8 @@ int64_t call_optional_number(struct call *call, const char *name, int64_t low, i
 bool call_boolean(struct call *call, const char *name);
 /* One of these words, in any letter case. Returns its position. */
 size_t call_choice(struct call *call, const char *name, const char *const *words, size_t count);
+/* Fails unless the caller is another server of the relation's VDB. */
+int call_require_peer(struct call *call, const struct relation *relation);
 /* The resource that `connectionId` names. */
 struct claim call_claim(struct call *call);
 /* Those of the call's servlet. */

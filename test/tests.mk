@@ -26,4 +26,5 @@ check: $(TEST_NEEDS)
 
 check-long: $(TEST_NEEDS)
 	@SEED=$${SEED:-$$(date +%s)} ROUNDS=30 TEST_TIMEOUT=3600 test/run \
-		$(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/long/*.sh)
+		$(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/long/*.sh) \
+		test/system/federation.sh

@@ -29,5 +29,8 @@ struct caller *caller_create(const char *subject, struct error *err);
 int caller_add_fqan(struct caller *caller, const char *fqan, struct error *err);
 int caller_add_grant(struct caller *caller, const char *grantor, const char *name,
                      struct error *err);
+/* `caller`, shared; or a copy without the grants that `later` has no more. */
+struct caller *caller_less_revoked(struct caller *caller, const struct caller *later,
+                                   struct error *err);
 struct caller *caller_share(struct caller *caller);
 void caller_release(struct caller *caller); /* accepts NULL */

@@ -4,7 +4,7 @@ import { addressOf } from "./address.js";
 import { control, element, fill, fillTable, make, setText } from "./dom.js";
 import { Grid } from "./grid.js";
 import { rowsOf } from "./result.js";
-import { ask, call, fetchColumns, list, typeOf } from "./server.js";
+import { ask, call, fetchColumns, list, rowsIn, typeOf, warningIn } from "./server.js";
 import { bytes, counted } from "./units.js";
 
 /** @import { Fields, Table } from "./server.js" */
@@ -66,10 +66,12 @@ function listing(noun, operation, headings) {
     const grid = new Grid(element(`${noun}s-rows`));
 
     return async (/** @type {Table} */ table) => {
-        const rows = await ask(`RegistryServlet/${operation}`, table);
+        const reply = await call(`RegistryServlet/${operation}`, table);
+        const [rows, warning] = [rowsIn(reply), warningIn(reply)];
 
         return () => {
-            setText(element(`${noun}s-count`), counted(rows.length, noun));
+            setText(element(`${noun}s-count`),
+                counted(rows.length, noun) + (warning && `. ${warning}`));
             grid.show(rowsOf(headings, rows));
         };
     };

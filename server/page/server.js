@@ -49,7 +49,16 @@ export async function call(path, fields, options) {
  * @param {Fields} [fields]
  */
 export async function ask(path, fields) {
-    const reply = await call(path, fields);
+    return rowsIn(await call(path, fields));
+}
+
+/** @param {string} reply */
+export function warningIn(reply) {
+    return unescaped(reply.match(/^<r[^>]* m="([^"]*)"/)?.[1] ?? "");
+}
+
+/** @param {string} reply */
+export function rowsIn(reply) {
     const width = Number(reply.match(/^<r[^>]* c="(\d+)"/)?.[1] ?? 1);
     /** @type {Row[]} */
     const rows = [];

@@ -130,6 +130,18 @@ test("a live job is followed, and its names stay text", async (context) => {
     assert.equal(await page.locator("#labels li").count(), 1);
 });
 
+test("in semi-on-line mode, the button fetches the events", async (context) => {
+    const { page, grm } = await open(context, "run", "--view", "--semi-online", "-o",
+        `${TMPDIR}/semi.grm`, "--", `${BUILD}/test/programs/by_hand`, "echo");
+
+    grm.stdin.write("first\n");
+    await page.locator("#collect").waitFor();
+    await page.waitForTimeout(1500);
+    assert.equal(await page.locator("#legend").getByText("first").count(), 0);
+    await page.click("#collect");
+    await page.locator("#legend").getByText("first").waitFor();
+});
+
 const HALO = `${TMPDIR}/halo.grm`;
 execFileSync("sh", ["-c", `mpicc -g -I"$BUILD/include" examples/halo.c -L"$BUILD/lib" \
     -Wl,-rpath,"$BUILD/lib" -lgrmtrace -lm -o "$TMPDIR/halo"`]);
@@ -255,7 +267,7 @@ function overviewShare(page) {
     }).then((share) => share.jsonValue());
 }
 
-test("a large trace is whole at once, and its calls show when blocks are joined", async (context) => {
+test("a large trace is whole at once, and joined blocks show their calls", async (context) => {
     process.env.XDG_CACHE_HOME = TMPDIR;
 
     const { page, grm } = await open(context, "view", simulated(8, 2e7));
@@ -279,7 +291,8 @@ test("a counter, a mark and a loss are drawn, and can be pointed at", async (con
     await drawn(page);
 
     const { width } = await page.locator("#diagram").boundingBox();
-    for (const [i, text] of [/^residual = 41/, /^residualrank 0, at 2/, /^43 events lost/].entries()) {
+    const texts = [/^residual = 41/, /^residualrank 0, at 2/, /^43 events lost/];
+    for (const [i, text] of texts.entries()) {
         await page.hover("#diagram", { position: { x: (width * (i + 1)) / 4, y: 28 + 16 } });
         assert.match(await page.textContent("#tooltip"), text);
     }

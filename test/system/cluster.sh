@@ -268,7 +268,7 @@ start_slurm() {
     eventually [ -S /run/munge ]
     slurmctld -D 2>slurm/log &
     for host in node1 node2; do nsenter --net=/run/netns/$host --uts=/run/uts/$host slurmd -D 2>slurm/$host & done
-    eventually sh -c '[ "$(sinfo -ho %t)" = idle ]'
+    eventually sh -c 'sinfo -ho %t | grep -qx idle'
 }
 
 test_srun_with_any_export_and_in_a_batch_job() {

@@ -65,6 +65,57 @@ test_every_kind_of_query_reaches_every_server() {
     same "$(past 3 "select count(*) from t a, t b where a.n = b.n + 10")" 21
 }
 
+test_producers_are_listed_and_chosen_at_any_server() {
+    start_sites 3
+    at 1 "rules add ::RW" "$TABLE"
+    publish 2 1 2
+    as second publish 3 3 5
+    same "$(at 1 "show producers of t in full" | tr ' ' '\n' | grep -c 'First')" 1
+    same "$(at 1 "show producers of t in full" | grep -c 'Second')" 0
+    IFS=, read -r url id _ < <(at 1 "show producers of t" | grep -o 'https://node3[^ ]*')
+    same "$(past 1 "use producer $url $id" "select n from t order by n")" "3 4 5"
+    curl -sS --cacert "$PKI/ca.crt" --cert "$PKI/first.pem" -d vdbName=default -d tableName=t \
+        -d 'forSubject=CN=Second User,O=Test' "$(url_of 3)/RegistryServlet/listProducers" >reply
+    holds reply "is not a server of the VDB"
+    kill_site 2
+    holds <(at 1 "show producers of t" 2>err) node3
+    holds err 'node2.* does not answer'
+}
+
+test_a_static_query_reaches_a_far_handler() {
+    start_sites 2
+    export RGMA_URL
+    RGMA_URL=$(url_of 2)
+    "$EXAMPLES/rgma/primary"
+    nsenter --net=/run/netns/node2 --uts=/run/uts/node2 \
+        "$EXAMPLES/rgma/on_demand" "$PKI/first.crt" "$PKI/first.key" "$PKI/trusted" 2>handler.log &
+    eventually grep -q Waiting handler.log
+    same "$(at 1 "set query S" "select Name, Waiting from Queue where Waiting >= 1")" asked,1
+}
+
+test_servers_follow_a_failover() {
+    start_sites 0
+    pg_basebackup --pgdata standby --write-recovery-conf --checkpoint fast --no-sync
+    standby=("${AS_NOBODY[@]}" pg_ctl --silent --pgdata standby)
+    "${standby[@]}" start --options "-p 5433" --log standby.log
+    for site in 1 2 3; do
+        start_site $site --postgres "postgresql://rgma@head:5432,head:5433/$PGDATABASE"
+    done
+    at 1 "$TABLE"
+    follow 1 live
+    publish 2 1 10
+    PGPORT=5433 eventually prints 1 from_postgres "select count(*) from offer"
+    kill_postgres
+    publish 3 11 20
+    "${standby[@]}" promote
+    PGPORT=5433 eventually prints 2 from_postgres "select count(*) from offer"
+    eventually at 2 "create table u (n int)"
+    eventually prints "t u" at 3 "show tables"
+    same "$(past 1 "select count(*) from t")" 20
+    eventually has_each_of live 20
+    "${standby[@]}" stop --mode immediate
+}
+
 test_aggregates_in_parts_equal_those_of_all_rows() {
     start_sites 3
     at 1 "$TABLE"

@@ -95,6 +95,22 @@ test_only_those_with_whom_it_is_shared_see_a_job() {
     same "$(as second jobs_at 1)" ""
 }
 
+test_revoking_a_grant_cuts_off_a_running_watcher() {
+    start_sites 2
+    grm share --server "$(url_of 1)" ring "CN=Second User,O=Test"
+    submit 60000 &
+    job=$!
+    X509_USER_PROXY=$PKI/second.pem grm watch --server "$(url_of 2)" -o t.grm --owner "$FIRST" ring &
+    eventually has_naps
+    grm share --server "$(url_of 1)" --revoke ring "CN=Second User,O=Test"
+    sleep 7
+    touch stop
+    wait $job
+    watch 2 own.grm
+    is_whole own.grm
+    same "$(ask "SELECT count(*) FROM Event WHERE Name = 'MPI_Finalize'")" 0
+}
+
 test_a_job_with_no_server_is_spooled_whole() {
     submit 100
     holds exec.err 'they are in .*/ring.spool'

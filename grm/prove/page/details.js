@@ -24,7 +24,8 @@ function describe({ process, other, depth, name, site, start, length, amount, co
         const what = {
             [LANE.counter]: `${name} = ${detail}`,
             [LANE.losses]: `${counted(detail, "event")} lost`,
-            [LANE.stalls]: `waited ${duration(detail)} for ${name ? "a collection" : "the monitor"}`,
+            [LANE.stalls]:
+                `waited ${duration(detail)} for ${name ? "a collection" : "the monitor"}`,
         };
         return [what[depth] ?? name, `${rows[process].title}, at ${when}${more}`, site];
     }

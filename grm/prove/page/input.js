@@ -42,7 +42,8 @@ function mark() {
 }
 
 function collect() {
-    if (!element("collect").hidden) get("collect", {}).catch((error) => showNotice(messageOf(error)));
+    if (element("collect").hidden) return;
+    get("collect", {}).catch((error) => showNotice(messageOf(error)));
 }
 
 /** @param {string} key */
