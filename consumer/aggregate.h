@@ -17,11 +17,11 @@ struct aggregate {
 
 /* Fills a zeroed one. Returns 1 once the parts have begun, 0 if the query must be run whole, or -1.
  * Free it in any case. */
-int aggregate_start(struct aggregate *aggregate, struct mediator *mediator, const char *sql,
+int aggregate_start(struct aggregate *self, struct mediator *mediator, const char *sql,
                     struct error *err);
 /* Waits for the parts. Returns 1, 0 if the query must be run whole after all, or -1. */
-int aggregate_gather(struct aggregate *aggregate, struct error *err);
+int aggregate_gather(struct aggregate *self, struct error *err);
 /* Then as query_next(). */
-int aggregate_next(struct aggregate *aggregate, struct frame **frame, struct error *err);
+int aggregate_next(struct aggregate *self, struct frame **frame, struct error *err);
 /* Leaves it zeroed. */
-void aggregate_free(struct aggregate *aggregate);
+void aggregate_free(struct aggregate *self);

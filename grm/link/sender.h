@@ -3,7 +3,7 @@
 
 #include "grm/link/courier.h"
 
-void *sender_run(void *courier);
+void *sender_run(void *context);
 
 /* Needs the courier's lock. */
 static inline void courier_wait(struct courier *courier, int64_t until)

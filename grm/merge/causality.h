@@ -17,7 +17,7 @@ struct causality {
 
 /* Takes each event that the merge gives, before anyone else. Returns 1 if it may be played, 0 if it
  * has gone back to the merge, or -1 if memory ran out. */
-int causality_admit(struct causality *causality, const struct event *event);
+int causality_admit(struct causality *self, const struct event *event);
 
 static inline void causality_free(struct causality *causality)
 {

@@ -16,7 +16,7 @@ struct collector {
 };
 
 /* The main monitor calls it every so often. `has_news` if frames have come since the last call. */
-void collector_tend(struct collector *collector, const struct roll *roll, bool has_news);
+void collector_tend(struct collector *self, const struct roll *roll, bool has_news);
 void collector_free(struct collector *collector);
 
 /* These two are for whoever wants the events. */

@@ -173,8 +173,9 @@ static int64_t owner_at(const struct batch *batch, size_t column, size_t row)
 static int find_runs(struct event_frame *frame, struct batch *batch, struct error *err)
 {
     uint8_t breaks[FRAME_MAX_ROWS + 1];
+    size_t rows = batch->rows;
 
-    mark_steps_back(breaks, batch_vector(batch, Event_TimeNs)->words, batch->rows);
+    mark_steps_back(breaks, batch_vector(batch, Event_TimeNs)->words, rows);
     for (size_t column = Event_Process; column <= Event_Thread; column++) {
         const struct frame_column *source = batch->slots.items[column].source;
 
@@ -183,11 +184,11 @@ static int find_runs(struct event_frame *frame, struct batch *batch, struct erro
             continue;
         if (!batch_column(batch, column, err))
             return -1;
-        mark_changes(breaks, *batch_vector(batch, column), batch->rows);
+        mark_changes(breaks, *batch_vector(batch, column), rows);
     }
-    breaks[batch->rows] = 1;
+    breaks[rows] = 1;
     frame->runs.count = 0;
-    for (size_t row = 0, end; row < batch->rows; row = end) {
+    for (size_t row = 0, end; row < rows; row = end) {
         end = (size_t)((uint8_t *)rawmemchr(breaks + row + 1, 1) - breaks);
 
         struct event_run run = {

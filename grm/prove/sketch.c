@@ -71,7 +71,7 @@ static int draw(struct sketcher *self, const struct stroke *stroke, int64_t unti
 
 static int add_run(struct sketcher *self, const struct event_run *run, struct error *err)
 {
-    if (!ARRAY_RESERVE(self->last, run->thread->index + 1))
+    if (!ARRAY_RESERVE(self->last, run->thread->index + 1) || !self->last.items)
         return error_no_memory(err);
 
     struct stroke *stroke = &self->last.items[run->thread->index];

@@ -15,8 +15,8 @@ enum { STACK_SIZE = 128 << 10 };
 
 /* So no preload reaches it. */
 static const char *const inherited[] = {
-    TICKET_VARIABLE "=", "LD_LIBRARY_PATH=", "TMPDIR=",   "X509_USER_PROXY=",
-    "X509_CERT_DIR=",    "RGMA_TOKEN_FILE=", "TRUSTFILE="};
+    (TICKET_VARIABLE "="), "LD_LIBRARY_PATH=", "TMPDIR=",   "X509_USER_PROXY=",
+    "X509_CERT_DIR=",      "RGMA_TOKEN_FILE=", "TRUSTFILE="};
 static char *environment[COUNT_OF(inherited) + 1], *program;
 
 void monitor_read_environment(void)
