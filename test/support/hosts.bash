@@ -36,6 +36,8 @@ make_hosts() {
         ip link add name $i type bridge
         ip link set $i up
     done
+    # Or the hub borrows a node's address, and changes it when that node is cut off.
+    ip link set hub address 02:00:00:00:00:01
     ip address add 10.8.0.1/24 dev dead
     ip address add 10.7.0.1/24 dev hub
     for ((i = 1; i <= $1; i++)); do
