@@ -91,7 +91,8 @@ int mediator_init(struct mediator *mediator, struct schema *schema, struct regis
     };
     if (terms.peer.asks)
         mediator->cut_off = terms.peer.cut_off;
-    mediator->terms.reader = caller_share(caller_share(terms.caller));
+    caller_share(terms.caller);
+    mediator->terms.reader = caller_share(terms.caller);
     return copy_endpoints(&mediator->terms, err);
 }
 

@@ -171,17 +171,23 @@ struct search {
     peer_list *peers;
 };
 
-static bool is_listed(const json_t *hosts, const char *url, const char *certificate)
+static bool is_listed(const json_t *hosts, const char *url, const char *pem)
 {
-    const json_t *host;
-    size_t i;
+    if (!json_array_size(hosts))
+        return true;
 
-    json_array_foreach (hosts, i, host)
-        if (json_integer_value(json_object_get(host, "port")) ==
-                strtol(strrchr(url, ':') + 1, NULL, 10) &&
-            tls_certificate_is_named(certificate, json_text_at(host, "name")))
-            return true;
-    return !json_array_size(hosts);
+    X509 *certificate = tls_certificate_read(pem);
+    long port = strtol(strrchr(url, ':') + 1, NULL, 10);
+    bool is_found = false;
+
+    for (size_t i = 0; certificate && !is_found && i < json_array_size(hosts); i++) {
+        const json_t *host = json_array_get(hosts, i);
+
+        is_found = json_integer_value(json_object_get(host, "port")) == port &&
+                   tls_certificate_is_named(certificate, json_text_at(host, "name"));
+    }
+    X509_free(certificate);
+    return is_found;
 }
 
 static int add_peer(void *context, const struct cell *row, struct error *err)

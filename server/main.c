@@ -72,8 +72,8 @@ int main(int argc, char **argv)
         settings.private_url ? serve(&settings, private, &err) : serve_folder(&settings, &err);
     if (status < 0)
         log_line("%s", err.message);
-    if (settings
-            .postgres) /* a call to another server may be under way, so no library is to clean up */
+    /* A call to another server may be under way, so no library is to clean up. */
+    if (settings.postgres)
         _exit(status < 0);
     return status < 0;
 }

@@ -137,8 +137,8 @@ static int list_consumers(struct call *call)
 }
 
 const struct operation registry_operations[] = {
-    {"getAllProducersForTable", get_all_producers_for_table, AT(REGISTRY) | READS_SHARED},
-    {"listProducers", list_producers, AT(REGISTRY) | READS_SHARED},
+    {"getAllProducersForTable", get_all_producers_for_table, AT(REGISTRY)},
+    {"listProducers", list_producers, AT(REGISTRY)},
     {"listConsumers", list_consumers, AT(REGISTRY)},
     {0},
 };

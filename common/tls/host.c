@@ -126,24 +126,25 @@ void tls_host_free(struct tls_host *host)
     trust_free(&host->trust);
 }
 
-bool tls_certificate_is_named(const char *pem, const char *name)
+X509 *tls_certificate_read(const char *pem)
 {
     BIO *text = BIO_new_mem_buf(pem, -1);
     X509 *certificate = text ? PEM_read_bio_X509(text, NULL, NULL, NULL) : NULL;
+
+    BIO_free(text);
+    return certificate;
+}
+
+bool tls_certificate_is_named(X509 *certificate, const char *name)
+{
     struct tls_host host = {0};
 
-    if (certificate)
-        find_name(&host, certificate);
-
-    bool is_named = certificate && (!strcasecmp(name, host.name) ||
-                                    X509_check_host(certificate, name, 0, 0, NULL) == 1 ||
-                                    X509_check_ip_asc(certificate, name, 0) == 1);
-    X509_free(certificate);
-    BIO_free(text);
-    return is_named;
+    find_name(&host, certificate);
+    return !strcasecmp(name, host.name) || X509_check_host(certificate, name, 0, 0, NULL) == 1 ||
+           X509_check_ip_asc(certificate, name, 0) == 1;
 }
 
 bool tls_host_is_named(const struct tls_host *host, const char *name)
 {
-    return tls_certificate_is_named(host->public_pem.data, name);
+    return tls_certificate_is_named(SSL_CTX_get0_certificate(host->context), name);
 }

@@ -26,4 +26,6 @@ int tls_host_make(struct tls_host *host, const char *name, struct error *err);
 void tls_host_free(struct tls_host *host);
 
 bool tls_host_is_named(const struct tls_host *host, const char *name);
-bool tls_certificate_is_named(const char *pem, const char *name);
+/* NULL if it cannot be read. Free it with X509_free. */
+X509 *tls_certificate_read(const char *pem);
+bool tls_certificate_is_named(X509 *certificate, const char *name);
