@@ -52,10 +52,7 @@ await_rows() {
 
 start_sites 1
 at 1 "rules add ::RW" "create table Sample $COLUMNS" >/dev/null
-mkdir secondaries
-printf '%s\n' type=h LogicalName=kept Tables=default.Sample HRP=60 >secondaries/kept
-start_site 2 --stores-in-postgres --secondaries secondaries
-wait_until grep -q "started secondary" node2.log
+start_archiver 2 default.Sample
 for round in 1 2 3 4 5; do
     # It finds the rows waiting for it, so that only archiving is timed.
     kill -STOP "${sites[2]}"

@@ -45,6 +45,14 @@ start_sites() {
     for ((i = 1; i <= $1; i++)); do start_site "$i" "${@:2}"; done
 }
 
+# start_archiver SITE TABLE [OPTION]...: its secondary producer has the store "kept", in PostgreSQL.
+start_archiver() {
+    mkdir -p secondaries
+    printf '%s\n' type=h LogicalName=kept "Tables=$2" HRP=60 >secondaries/kept
+    start_site "$1" --stores-in-postgres --secondaries secondaries "${@:3}"
+    timeout 30 sh -c "until grep -q 'started secondary' node$1.log; do sleep 0.02; done"
+}
+
 kill_site() {
     kill -KILL "${sites[$1]}"
     wait "${sites[$1]}" || true

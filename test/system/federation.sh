@@ -28,14 +28,6 @@ has_each_of() {
     [[ $(tail -n +2 "$1" | sort -n) == "$(seq "$2")" ]]
 }
 
-# archive SITE TABLE: keeps a secondary producer running there, with the store "kept".
-archive() {
-    mkdir -p secondaries
-    printf '%s\n' type=h LogicalName=kept "Tables=$2" HRP=60 >secondaries/kept
-    start_site "$1" --stores-in-postgres --secondaries secondaries
-    eventually grep -q "started secondary" "node$1.log"
-}
-
 test_the_schema_is_shared() {
     start_sites 2
     at 1 "$TABLE"
@@ -230,7 +222,7 @@ test_a_named_store_is_an_ordinary_table() {
 test_an_archive_has_each_row_once_whatever_fails() {
     start_sites 2
     at 1 "rules add ::RW" "$TABLE"
-    archive 3 default.t
+    start_archiver 3 default.t
     follow 1 live
     RANDOM=${SEED:-1}
     rounds=${ROUNDS:-5}
@@ -241,7 +233,7 @@ test_an_archive_has_each_row_once_whatever_fails() {
         done &
         sleep "0.$(printf %02d $((RANDOM % 30)))"
         case $(((round + ${SEED:-0}) % 3)) in
-        0) kill_site 3 && wait $! && archive 3 default.t ;;
+        0) kill_site 3 && wait $! && start_archiver 3 default.t ;;
         1) kill_postgres && wait $! && start_postgres ;;
         2) host=node$((RANDOM % 2 * 2 + 1)) && cut_off $host && wait $! && sleep $((RANDOM % 4)) && reconnect $host ;;
         esac

@@ -81,6 +81,8 @@ test_a_job_outlives_its_sites_crash_and_the_watcher_is_told() {
     holds t.grm.err 'node1.* has stopped or restarted'
     same "$(ask "SELECT count(*) - count(DISTINCT TimeNs || Rank) FROM Event WHERE Name = 'truth'")" 0
     same "$(ask "SELECT count(*) FROM Block WHERE Name = 'MPI_Finalize'")" 2
+    exits 1 watch 2 late.grm
+    holds late.grm.err 'the trace is incomplete: [0-9]+ frames were lost'
 }
 
 test_only_those_with_whom_it_is_shared_see_a_job() {
@@ -119,11 +121,9 @@ test_a_job_with_no_server_is_spooled_whole() {
 
 test_traces_are_archived_for_psql() {
     start_sites 1
-    mkdir secondaries vdb
+    mkdir vdb
     sed "s|</table>|<rule>:[DN] = 'CN=node2,O=Test':R</rule>&|g" "$BUILD/share/rgma/vdb/grm.xml" >vdb/grm.xml
-    printf '%s\n' type=h LogicalName=kept Tables=grm.Event HRP=60 >secondaries/kept
-    start_site 2 --stores-in-postgres --secondaries secondaries --vdb-dir vdb
-    eventually grep -q "started secondary" node2.log
+    start_archiver 2 grm.Event --vdb-dir vdb
     submit 100
     watch 2 t.grm
     is_whole t.grm
