@@ -1,6 +1,7 @@
 #include "consumer/relay.h"
 
 #include "common/base/log.h"
+#include "common/base/number.h"
 #include "consumer/subscription.h"
 
 #define RETRY_PAUSE (100 * MILLISECOND)
@@ -14,7 +15,7 @@ struct relay {
 };
 
 /* While the store is full, the rows wait at their primary producers. */
-static int keep(struct relay *self, struct frame *frame, struct error *err)
+static int keep(struct relay *self, struct frame *const *frames, size_t count, struct error *err)
 {
     const struct relation *declared = self->registration->relation;
     const struct relation *now =
@@ -22,11 +23,27 @@ static int keep(struct relay *self, struct frame *frame, struct error *err)
     int status = -1;
 
     while (now && now->definition->id == declared->definition->id &&
-           (status = store_append(self->registration->store, now, frame, err)) < 0 &&
+           (status = store_append(self->registration->store, now, frames, count, err)) < 0 &&
            err->kind == ERROR_TEMPORARY && !self->stopping)
         clock_sleep(RETRY_PAUSE);
     relation_release(now);
     return status;
+}
+
+/* Frames share a commit, and a bad one costs only itself. */
+static void keep_all(struct relay *self, const frame_list *frames)
+{
+    struct error err;
+
+    for (size_t first = 0; first < frames->count; first += STORE_MAX_APPENDED) {
+        size_t count = MIN(frames->count - first, (size_t)STORE_MAX_APPENDED);
+
+        if (keep(self, frames->items + first, count, &err) == 0)
+            continue;
+        for (size_t i = first; i < first + count; i++)
+            if (keep(self, frames->items + i, 1, &err) < 0)
+                store_note_gap(self->registration->store);
+    }
 }
 
 static void *run(void *context)
@@ -39,9 +56,7 @@ static void *run(void *context)
 
     while (status >= 0 && !self->answer->ended) {
         status = self->answer->read(self->answer, clock_monotonic() + 60 * SECOND, &frames, &err);
-        for (size_t i = 0; i < frames.count; i++)
-            if (keep(self, frames.items[i], &(struct error){0}) < 0)
-                store_note_gap(store);
+        keep_all(self, &frames);
         if (self->mediator.warnings.size)
             store_note_gap(store);
         buffer_clear(&self->mediator.warnings);

@@ -3,6 +3,7 @@
 #include "common/base/number.h"
 #include "common/table/seen.h"
 #include "common/table/timestamp.h"
+#include "producer/journal.h"
 #include "producer/typed_table.h"
 
 static int take_store(void *context, const struct cell *row, struct error *err)
@@ -24,7 +25,7 @@ int named_store_open(struct database *database, const char *server, const char *
         database,
         "INSERT INTO store (owner, name, keeps_latest, server) VALUES (?1, ?2, ?3, ?4) "
         "ON CONFLICT (owner, lower(name)) DO UPDATE SET keeps_latest = store.keeps_latest | ?3, server = ?4 "
-        "WHERE store.server = ?4 OR store.server NOT IN (SELECT url FROM server WHERE is_silent = 0) "
+        "WHERE store.server = ?4 OR store.server NOT IN (SELECT url FROM server WHERE absence = 0) "
         "RETURNING id, keeps_latest",
         CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(latest), TEXT_CELL(server)),
         take_store, store, err);
@@ -102,21 +103,23 @@ static struct cell identity(const struct frame *frame, const char *column_name, 
                                            : (struct cell){0};
 }
 
-static int add_frame(struct archive archive, const struct table *table, struct frame *frame,
+static int add_frame(struct archive archive, const struct table *table,
                      struct archived_frame *about, struct error *err)
 {
+    struct frame *frame = about->frame;
     const struct cell cells[] = {INTEGER_CELL(archive.id),
                                  identity(frame, ORIGIN_COLUMN, frame->label.origin),
                                  identity(frame, SEQUENCE_COLUMN, frame->label.sequence),
+                                 INTEGER_CELL(about->serial),
                                  INTEGER_CELL(about->arrival),
                                  INTEGER_CELL(about->newest),
                                  INTEGER_CELL(about->rows),
                                  FRAME_CELL(frame)};
-    int added = database_query(
+    int added = database_run(
         archive.database,
-        "INSERT INTO frame (archive, origin, sequence, arrival, newest, row_count, bytes) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING serial",
-        cells, database_take_integer, &about->serial, err);
+        "INSERT INTO frame (archive, origin, sequence, serial, arrival, newest, row_count, bytes) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (archive, origin, sequence) DO NOTHING RETURNING 1",
+        cells, err);
 
     if (added == 0)
         return database_query(
@@ -128,30 +131,27 @@ static int add_frame(struct archive archive, const struct table *table, struct f
                : added;
 }
 
-int archive_add(struct archive archive, const struct table *table, bool is_new, struct frame *frame,
-                struct archived_frame *about, struct error *err)
+int archive_add(struct archive archive, const struct table *table, bool is_new,
+                struct archived_frame *frames, size_t count, struct error *err)
 {
     bool failed = database_begin(archive.database, err) < 0 ||
                   (is_new && database_is_postgres(archive.database) &&
-                   typed_table_prepare(archive, table, err) < 0) ||
-                  add_frame(archive, table, frame, about, err) < 0;
+                   typed_table_prepare(archive, table, err) < 0);
 
+    for (size_t i = 0; !failed && i < count; i++)
+        failed = add_frame(archive, table, &frames[i], err) < 0;
     return database_end(archive.database, -failed, err);
 }
 
-static int take_frame(void *context, const struct cell *row, struct error *err)
-{
-    struct frame **frame = context;
-
-    return (*frame = frame_parse(row[0].bytes, row[0].size, err)) ? 0 : -1;
-}
-
+/* A frame leaves the journal only once it is in the database, so that is asked second. */
 struct frame *archive_fetch(struct archive archive, int64_t serial, struct error *err)
 {
-    struct frame *frame = NULL;
+    struct frame *frame = archive.journal ? journal_fetch(archive, serial) : NULL;
 
-    if (database_query(archive.database, "SELECT bytes FROM frame WHERE serial = ?",
-                       CELLS(INTEGER_CELL(serial)), take_frame, &frame, err) == 0)
+    if (!frame &&
+        database_query(archive.database, "SELECT bytes FROM frame WHERE archive = ? AND serial = ?",
+                       CELLS(INTEGER_CELL(archive.id), INTEGER_CELL(serial)), database_take_frame,
+                       &frame, err) == 0)
         error_set(err, "their named store has let them go");
     return frame;
 }
@@ -168,17 +168,19 @@ static int list_frame(void *context, const struct cell *row, struct error *err)
     return listing->visit(listing->context,
                           (struct archived_frame){row[0].value.integer, row[1].value.integer,
                                                   row[2].value.integer,
-                                                  (size_t)row[3].value.integer},
+                                                  .rows = (size_t)row[3].value.integer},
                           err);
 }
 
 int archive_list(struct archive archive, archive_visitor *visit, void *context, struct error *err)
 {
-    return database_query(archive.database,
-                          "SELECT serial, arrival, newest, row_count FROM frame WHERE archive = ? "
-                          "ORDER BY serial",
-                          CELLS(INTEGER_CELL(archive.id)), list_frame,
-                          &(struct listing){visit, context}, err) < 0
+    return journal_drain(archive.journal, err) < 0 ||
+                   database_query(
+                       archive.database,
+                       "SELECT serial, arrival, newest, row_count FROM frame WHERE archive = ? "
+                       "ORDER BY serial",
+                       CELLS(INTEGER_CELL(archive.id)), list_frame,
+                       &(struct listing){visit, context}, err) < 0
                ? -1
                : 0;
 }

@@ -11,7 +11,8 @@ struct archive {
     struct database *database; /* NULL for none */
     int64_t id;
     bool keeps_latest;
-    int64_t since; /* the timestamp of its making */
+    int64_t since;           /* the timestamp of its making */
+    struct journal *journal; /* NULL unless the database is PostgreSQL */
 };
 
 /* Finds or creates the owner's store of this name. One that ever kept latest rows goes on so. It
@@ -34,16 +35,17 @@ int archive_open(struct archive store, int64_t table_id, struct archive *archive
                  struct error *err);
 
 struct archived_frame {
-    int64_t serial;  /* rises from frame to frame, and is never used again */
+    int64_t serial;  /* rises from frame to frame of the archive, and is never used again */
     int64_t arrival; /* in nanoseconds since the epoch */
     int64_t newest;  /* RgmaTimestamp */
     size_t rows;
+    struct frame *frame; /* only for adding it */
 };
 
-/* Fills in `serial`. A frame that was added before is not added again, and gives the serial that it
- * got then. `table` is as it is defined now, and `is_new` unless the last call had the same. */
-int archive_add(struct archive archive, const struct table *table, bool is_new, struct frame *frame,
-                struct archived_frame *about, struct error *err);
+/* Adds all or none. A frame that was added before is not added again, and gets the serial that it
+ * had then. `table` is as it is defined now, and `is_new` unless the last call had the same. */
+int archive_add(struct archive archive, const struct table *table, bool is_new,
+                struct archived_frame *frames, size_t count, struct error *err);
 /* The failure is permanent if the frame is no longer there. */
 struct frame *archive_fetch(struct archive archive, int64_t serial, struct error *err);
 

@@ -144,7 +144,7 @@ static int take_store(struct producer *producer, const char *name, struct error 
 {
     struct producers *service = producer->service;
     const struct producer_info *info = &producer->publishing.info;
-    struct archive store;
+    struct archive store = {.journal = service->services.journal};
 
     if (check_store_name(name, err) < 0 ||
         named_store_open(service->services.database, service->services.url, info->owner->subject,

@@ -27,6 +27,7 @@ struct producer_services {
     struct relays relays;
     const char *host, *url;
     struct federation *federation; /* may be NULL */
+    struct journal *journal;       /* if `database` is PostgreSQL */
 };
 
 /* Borrows `folder`, where it keeps what does not fit in memory. */

@@ -43,8 +43,9 @@ static int follow_definition(struct publication *self, const struct relation *re
 static int open_store(struct publication *self, const struct relation *relation, struct error *err)
 {
     const struct publishing *publishing = self->publishing;
-    struct store_settings settings = {
-        publishing->storage, self->registration.history_retention, publishing->info.latest, {0}};
+    struct store_settings settings = {publishing->storage, self->registration.history_retention,
+                                      publishing->info.latest,
+                                      .holds_copies = publishing->info.kind == PRODUCER_SECONDARY};
 
     if (publishing->named_store.database &&
         archive_open(publishing->named_store, relation->definition->id, &settings.archive, err) < 0)
@@ -320,13 +321,13 @@ static int append(struct publication *self, struct frame *frame, struct error *e
     struct publishing *host = self->publishing->host;
 
     if (!host)
-        return store_append(self->registration.store, self->relation, frame, err);
+        return store_append(self->registration.store, self->relation, &frame, 1, err);
     pthread_mutex_lock(&host->lock);
 
     struct publication *hosts = publication_find_full(host, self->full_name, err);
     int status = !hosts ? -1
                  : is_offered_for(hosts, self->relation)
-                     ? store_append(hosts->registration.store, self->relation, frame, err)
+                     ? store_append(hosts->registration.store, self->relation, &frame, 1, err)
                      : error_set(err, "%s was dropped", self->full_name);
     pthread_mutex_unlock(&host->lock);
     return status;

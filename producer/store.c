@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/number.h"
 #include "common/table/timestamp.h"
+#include "producer/journal.h"
 
 #include <math.h>
 
@@ -23,6 +24,7 @@ struct store {
     pthread_mutex_t lock; /* taken after the registry's and a producer's */
     struct storage *storage;
     struct archive archive;
+    bool holds_copies;
     int64_t retention;
     struct store_entry *first, *last, *first_in_memory;
     size_t size, rows;
@@ -88,7 +90,7 @@ static void checkpoint(struct store *store, int64_t now)
 {
     int64_t first_kept = store->first ? store->first->serial : INT64_MAX;
 
-    if (store->needs_checkpoint)
+    if (store->needs_checkpoint && !journal_is_needed(store->archive.journal))
         store->needs_checkpoint =
             archive_checkpoint(store->archive, &store->latest, first_kept, &(struct error){0}) < 0;
     store->next_checkpoint = now + CHECKPOINT_PERIOD;
@@ -236,6 +238,7 @@ struct store *store_create(struct store_settings settings, const struct relation
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .storage = settings.storage,
         .archive = settings.archive,
+        .holds_copies = settings.holds_copies,
         .retention = settings.retention,
         .newest = INT64_MIN,
         .gap = INT64_MIN,
@@ -261,53 +264,83 @@ static int follow_change(struct store *store, const struct relation *relation, s
     return 0;
 }
 
-/* The rows are decoded first, so that a frame which cannot be is refused before it is kept.
- * Returns 1, 0 if the store has it already, or -1. */
-static int keep(struct store *store, struct frame *frame, struct store_entry *entry,
-                struct error *err)
+static int archive_frames(struct store *store, struct archived_frame *frames, size_t count,
+                          struct error *err)
 {
-    struct archived_frame about = {0, clock_wall(), entry->newest, entry->rows};
-    struct batch batch = {0};
-    bool failed =
-        (store->latest.table && latest_decode(&store->latest, frame, &batch, err) < 0) ||
-        (store->archive.database && archive_add(store->archive, &store->relation->table,
-                                                !store->is_archived_so, frame, &about, err) < 0);
-    bool is_new = !failed && (!store->archive.database || about.serial > store->last_serial);
+    struct archive archive = store->archive;
+    bool has_journal = archive.journal && !store->holds_copies && count == 1;
 
-    store->is_archived_so |= !failed;
-    if (is_new && store->latest.table && latest_add_batch(&store->latest, &batch, err) < 0)
-        store->gap = MAX(store->gap, entry->newest);
-    if (!failed && !store->archive.database)
-        entry->stored = storage_keep(store->storage, frame);
-    entry->serial = about.serial;
-    batch_free(&batch);
-    return failed ? -1 : is_new;
+    if (has_journal && journal_is_needed(archive.journal))
+        return journal_add(archive, *frames, err);
+    if (archive_add(archive, &store->relation->table, !store->is_archived_so, frames, count, err) <
+        0)
+        return has_journal && err->kind != ERROR_PERMANENT ? journal_add(archive, *frames, err)
+                                                           : -1;
+    store->is_archived_so = true;
+    return 0;
 }
 
-int store_append(struct store *store, const struct relation *relation, struct frame *frame,
-                 struct error *err)
+/* What a frame needs in order to join the store, so that this cannot fail once it is archived. */
+struct admission {
+    struct store_entry *entry;
+    struct batch batch;
+};
+
+/* A serial is a time, so that it goes on rising after all frames have expired. */
+static int prepare(struct store *store, struct frame *frame, int64_t last_serial,
+                   struct archived_frame *about, struct admission *admission, struct error *err)
 {
-    const struct frame_column *timestamps =
-        frame_find_column(frame, table_metadata_column(METADATA_TIMESTAMP)->name);
-    struct store_entry *entry = malloc(sizeof *entry);
+    const char *timestamps = table_metadata_column(METADATA_TIMESTAMP)->name;
+    int64_t now = clock_wall();
 
-    if (!entry)
+    *about = (struct archived_frame){MAX(now, last_serial + 1), now,
+                                     frame_find_column(frame, timestamps)->max, frame->rows, frame};
+    if (!(admission->entry = malloc(sizeof *admission->entry)))
         return error_no_memory(err);
-    pthread_mutex_lock(&store->lock);
-    *entry = (struct store_entry){.arrival = ++store->storage->arrivals,
-                                  .time = clock_monotonic(),
-                                  .newest = timestamps->max,
-                                  .rows = frame->rows};
+    return store->latest.table ? latest_decode(&store->latest, frame, &admission->batch, err) : 0;
+}
 
-    int status = make_room(store, entry->time, err) < 0 || follow_change(store, relation, err) < 0
-                     ? -1
-                     : keep(store, frame, entry, err);
-    if (status > 0)
-        link_entry(store, entry);
-    else
-        free(entry);
+/* An archive gives an earlier serial to a frame that it has already. */
+static void admit(struct store *store, struct archived_frame about, struct admission *admission)
+{
+    if (about.serial <= store->last_serial)
+        return;
+    *admission->entry = (struct store_entry){.serial = about.serial,
+                                             .arrival = ++store->storage->arrivals,
+                                             .time = clock_monotonic(),
+                                             .newest = about.newest,
+                                             .rows = about.rows};
+    if (store->latest.table &&
+        latest_add_batch(&store->latest, &admission->batch, &(struct error){0}) < 0)
+        store->gap = MAX(store->gap, about.newest);
+    if (!store->archive.database)
+        admission->entry->stored = storage_keep(store->storage, about.frame);
+    link_entry(store, admission->entry);
+    admission->entry = NULL;
+}
+
+int store_append(struct store *store, const struct relation *relation, struct frame *const *frames,
+                 size_t count, struct error *err)
+{
+    struct archived_frame about[STORE_MAX_APPENDED];
+    struct admission admissions[STORE_MAX_APPENDED] = {0};
+
+    pthread_mutex_lock(&store->lock);
+    bool failed =
+        make_room(store, clock_monotonic(), err) < 0 || follow_change(store, relation, err) < 0;
+
+    for (size_t i = 0; !failed && i < count; i++)
+        failed = prepare(store, frames[i], i ? about[i - 1].serial : store->last_serial, &about[i],
+                         &admissions[i], err) < 0;
+    failed = failed || (store->archive.database && archive_frames(store, about, count, err) < 0);
+    for (size_t i = 0; i < count; i++) {
+        if (!failed)
+            admit(store, about[i], &admissions[i]);
+        free(admissions[i].entry);
+        batch_free(&admissions[i].batch);
+    }
     pthread_mutex_unlock(&store->lock);
-    return MIN(status, 0);
+    return -failed;
 }
 
 void store_note_gap(struct store *store)

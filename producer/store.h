@@ -12,6 +12,8 @@
 #include "producer/storage.h"
 #include "schema/relation.h"
 
+enum { STORE_MAX_APPENDED = 16 };
+
 struct store;
 struct store_entry;
 
@@ -19,6 +21,7 @@ struct store_settings {
     struct storage *storage;
     int64_t retention;
     bool keeps_latest;
+    bool holds_copies; /* whose originals can wait at their producers while the archive is away */
     struct archive archive; /* with one, frames are kept there instead of in the storage */
 };
 
@@ -28,9 +31,10 @@ struct store *store_create(struct store_settings settings, const struct relation
 /* No more rows will come. The store lasts until its readers have closed. */
 void store_end(struct store *store);
 
-/* Shares `frame`, which must be stamped. `relation` is the table as it is defined now. */
-int store_append(struct store *store, const struct relation *relation, struct frame *frame,
-                 struct error *err);
+/* Keeps all of the frames, which must be stamped, or none. `relation` is the table as it is defined
+ * now. */
+int store_append(struct store *store, const struct relation *relation, struct frame *const *frames,
+                 size_t count, struct error *err);
 /* Rows that belong here never came. Queries that reach back to now will be told. */
 void store_note_gap(struct store *store);
 /* Drops what has expired. Returns whether any row is left. */

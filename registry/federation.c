@@ -45,8 +45,9 @@ static int write_offers(struct federation *self, struct error *err)
         registry_offers(self->parts.registry, &offers, err) < 0 ||
         database_run(
             shared,
-            "INSERT INTO server VALUES (?1, ?2, ?3, 0, now()) ON CONFLICT (url) DO UPDATE SET subject = ?2, certificate = ?3, is_silent = 0, seen = now()",
-            CELLS(TEXT_CELL(url), TEXT_CELL(tls->subject.data), TEXT_CELL(tls->public_pem.data)),
+            "INSERT INTO server VALUES (?1, ?2, ?3, 0, now()) ON CONFLICT (url) DO UPDATE SET subject = ?2, certificate = ?3, absence = 0, seen = now()",
+            CELLS(TEXT_CELL(url), TEXT_CELL(tls ? tls->subject.data : ""),
+                  TEXT_CELL(tls ? tls->public_pem.data : "")),
             err) < 0 ||
         database_run(shared, "DELETE FROM offer WHERE server = ?", CELLS(TEXT_CELL(url)), err) < 0;
 
@@ -63,7 +64,7 @@ static int offer_if_changed(struct federation *self, struct error *err)
 {
     pthread_mutex_lock(&self->lock);
     int64_t version = registry_version(self->parts.registry);
-    int status = !self->parts.tls || version == self->offered ? 0 : write_offers(self, err);
+    int status = self->stopping || version == self->offered ? 0 : write_offers(self, err);
 
     if (status == 0)
         self->offered = version;
@@ -90,13 +91,13 @@ void federation_catch_up(struct federation *federation)
     schema_refresh(federation->parts.schema);
 }
 
-/* A server that has fallen silent may have gained producers without a word, so it is asked
- * everything. After an hour it is forgotten. One that is still there then joins again. */
+/* A server's absence is 1 once it has fallen silent. It may then gain producers without a word, so
+ * it is asked everything. At 2 it has gone, and is missed only for the tables that it offered. */
 static int beat(struct federation *self, struct error *err)
 {
     struct database *shared = self->parts.shared;
     int known = database_run(
-        shared, "UPDATE server SET seen = now() WHERE url = ? AND is_silent = 0 RETURNING 1",
+        shared, "UPDATE server SET seen = now() WHERE url = ? AND absence = 0 RETURNING 1",
         CELLS(TEXT_CELL(self->parts.credentials.url)), err);
 
     if (known == 0)
@@ -106,12 +107,10 @@ static int beat(struct federation *self, struct error *err)
     if (clock_monotonic() < self->unsure_until)
         return 0;
     return database_run(
-               shared,
-               "UPDATE server SET is_silent = 1 WHERE is_silent = 0 AND seen < now() - interval '4 s'",
-               NULL, err) < 0
-               ? -1
-               : database_run(shared, "DELETE FROM server WHERE seen < now() - interval '1 h'",
-                              NULL, err);
+        shared,
+        "UPDATE server SET absence = absence + 1 WHERE absence < 2 AND seen < now() - "
+        "CASE absence WHEN 0 THEN interval '4 s' ELSE interval '1 h' END",
+        NULL, err);
 }
 
 static void *keep_in_touch(void *context)
@@ -159,8 +158,12 @@ void federation_leave(struct federation *federation)
     federation->stopping = true;
     pthread_join(federation->thread, NULL);
     if (!federation->is_away)
-        database_run(federation->parts.shared, "DELETE FROM server WHERE url = ?",
+        database_run(federation->parts.shared, "UPDATE server SET absence = 2 WHERE url = ?",
                      CELLS(TEXT_CELL(federation->parts.credentials.url)), &(struct error){0});
+}
+
+void federation_destroy(struct federation *federation)
+{
     free(federation);
 }
 
@@ -194,7 +197,7 @@ static int add_peer(void *context, const struct cell *row, struct error *err)
 {
     struct search *search = context;
     struct site settings = search->federation->parts.credentials;
-    bool is_unsure = row[3].value.integer || search->federation->is_away ||
+    bool is_unsure = row[3].value.integer == 1 || search->federation->is_away ||
                      clock_monotonic() < search->federation->unsure_until;
 
     settings.url = row[0].value.text;
@@ -215,8 +218,9 @@ static int find(struct search search, const struct relation *relation, struct er
 
     int status = database_query(
         parts->shared,
-        "SELECT url, subject, certificate, is_silent, has_copies FROM server LEFT JOIN offer "
-        "ON server = url AND table_id = ? WHERE url <> ? ORDER BY url",
+        "SELECT url, subject, certificate, absence, has_copies FROM server LEFT JOIN offer "
+        "ON server = url AND table_id = ? WHERE url <> ? AND (absence < 2 OR has_copies IS NOT NULL) "
+        "ORDER BY url",
         CELLS(INTEGER_CELL(relation->definition->id), TEXT_CELL(parts->credentials.url)), add_peer,
         &search, err);
     json_decref(search.hosts);

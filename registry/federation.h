@@ -23,7 +23,9 @@ struct federation_parts {
 };
 
 struct federation *federation_join(struct federation_parts parts, struct error *err);
+/* What this server offers now stays on record, so that queries say whose rows they lack. */
 void federation_leave(struct federation *federation);
+void federation_destroy(struct federation *federation); /* after leaving */
 
 /* Takes in what other servers have changed up to now, unless PostgreSQL is known to be away. */
 void federation_catch_up(struct federation *federation);

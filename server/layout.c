@@ -8,7 +8,7 @@
     "CREATE TABLE permit (grantee TEXT NOT NULL, grantor TEXT NOT NULL, name TEXT NOT NULL," \
     "    PRIMARY KEY (grantee, grantor, name));" \
     "CREATE TABLE server (url TEXT PRIMARY KEY, subject TEXT NOT NULL, certificate TEXT NOT NULL," \
-    "    is_silent INTEGER NOT NULL, seen TIMESTAMPTZ);" \
+    "    absence INTEGER NOT NULL, seen TIMESTAMPTZ);" \
     "CREATE TABLE offer (server TEXT NOT NULL, table_id BIGINT NOT NULL," \
     "    has_copies INTEGER NOT NULL, PRIMARY KEY (server, table_id));" \
     "CREATE TABLE store (id " ID ", owner TEXT NOT NULL, name TEXT NOT NULL," \
@@ -17,10 +17,11 @@
     "CREATE TABLE archive (id " ID ", store BIGINT NOT NULL REFERENCES store ON DELETE CASCADE," \
     "    table_id BIGINT NOT NULL, since BIGINT NOT NULL, checkpoint BIGINT NOT NULL DEFAULT 0," \
     "    typed_table TEXT, UNIQUE (store, table_id));" \
-    "CREATE TABLE frame (serial " ID "," \
+    "CREATE TABLE frame (serial BIGINT NOT NULL," \
     "    archive BIGINT NOT NULL REFERENCES archive ON DELETE CASCADE, origin BIGINT," \
     "    sequence BIGINT, arrival BIGINT NOT NULL, newest BIGINT NOT NULL," \
-    "    row_count BIGINT NOT NULL, bytes " BYTES " NOT NULL, UNIQUE (archive, origin, sequence));" \
+    "    row_count BIGINT NOT NULL, bytes " BYTES " NOT NULL, UNIQUE (archive, serial)," \
+    "    UNIQUE (archive, origin, sequence));" \
     "CREATE TABLE latest (archive BIGINT NOT NULL REFERENCES archive ON DELETE CASCADE," \
     "    bytes " BYTES " NOT NULL);" \
     "CREATE INDEX latest_by_archive ON latest (archive);"
@@ -28,6 +29,8 @@
 const struct database_layout sqlite_layout = {
     1,
     TABLES("INTEGER PRIMARY KEY AUTOINCREMENT", "BLOB")
+    "CREATE TABLE journal (archive BIGINT, since BIGINT, serial BIGINT, arrival BIGINT,"
+    "    newest BIGINT, bytes BLOB, UNIQUE (archive, serial));"
     "CREATE TRIGGER drop_archives AFTER DELETE ON definition"
     "    BEGIN DELETE FROM archive WHERE table_id = old.id; END;",
 };
@@ -53,7 +56,7 @@ const struct database_layout postgres_layout = {
         "BEGIN UPDATE version SET number = 1 + random() * 2 ^ 62 WHERE name = TG_TABLE_NAME;"
         "NOTIFY rgma; RETURN NULL; END")
     WATCHED("definition", "UPDATE") WATCHED("token", "UPDATE") WATCHED("permit", "UPDATE")
-    WATCHED("offer", "UPDATE") WATCHED("server", "UPDATE OF is_silent")
+    WATCHED("offer", "UPDATE") WATCHED("server", "UPDATE OF absence")
 
     /* A store is a schema of its name, and of its id too where another has that name. */
     FUNCTION("make_typed_table(archive_id BIGINT, full_name TEXT) RETURNS TEXT",
@@ -96,7 +99,7 @@ const struct mirrored_table shared_tables[] = {
     SHARED("definition", "id, vdb, document", "?, ?, ?"),
     SHARED("token", "id, digest, subject, label, expiry", "?, ?, ?, ?, ?"),
     SHARED("permit", "grantee, grantor, name", "?, ?, ?"),
-    SHARED("server", "url, subject, certificate, is_silent", "?, ?, ?, ?"),
+    SHARED("server", "url, subject, certificate, absence", "?, ?, ?, ?"),
     SHARED("offer", "server, table_id, has_copies", "?, ?, ?"),
     {0},
 };

@@ -6,6 +6,7 @@
 #include "common/db/postgres.h"
 #include "common/web/listener.h"
 #include "consumer/relay.h"
+#include "producer/journal.h"
 #include "schema/vdb_file.h"
 #include "server/authentication.h"
 #include "server/keeper.h"
@@ -102,7 +103,9 @@ static int create_services(struct server *server, struct server_place place, str
     if (open_databases(server, place.database_path, err) < 0 ||
         !(services->schema = schema_create(services->database, err)) ||
         !(services->registry = registry_create(err)) || load_vdbs(server, err) < 0 ||
-        join_federation(server, err) < 0)
+        join_federation(server, err) < 0 ||
+        (server->archives &&
+         !(server->journal = journal_open(server->own, server->archives, services->schema, err))))
         return -1;
     server->producer_services =
         (struct producer_services){services->schema,
@@ -111,7 +114,8 @@ static int create_services(struct server *server, struct server_place place, str
                                    relays_using(&server->producer_services),
                                    services->tls ? server->tls.name : server->host,
                                    services->url,
-                                   services->federation};
+                                   services->federation,
+                                   server->journal};
     services->producers =
         producers_create(server->producer_services, settings->limits, place.scratch_folder,
                          settings->termination_interval, err);
@@ -240,8 +244,10 @@ void server_stop(struct server *server)
     http_stop(server->local);
     http_stop(server->https);
     consumers_destroy(services->consumers);
-    producers_destroy(services->producers);
     federation_leave(services->federation);
+    producers_destroy(services->producers);
+    journal_close(server->journal);
+    federation_destroy(services->federation);
     registry_destroy(services->registry);
     schema_destroy(services->schema);
     database_close(server->own);

@@ -15,6 +15,7 @@ struct server {
     struct services services;
     struct producer_services producer_services;
     struct database *own, *shared, *listener, *archives; /* the last three are in PostgreSQL */
+    struct journal *journal;
     struct tls_host tls;
     struct http_server *local, *https;
     struct buffer owner;

@@ -18,6 +18,13 @@ int database_take_integer(void *context, const struct cell *row, struct error *e
     return 0;
 }
 
+int database_take_frame(void *context, const struct cell *row, struct error *err)
+{
+    struct frame **frame = context;
+
+    return (*frame = frame_parse(row[0].bytes, row[0].size, err)) ? 0 : -1;
+}
+
 int database_begin(struct database *database, struct error *err)
 {
     pthread_mutex_lock(&database->lock);

@@ -61,6 +61,8 @@ static inline int database_run(struct database *database, const char *sql,
 
 /* A visitor that stores the first column in the int64_t that `context` points at. */
 database_visitor database_take_integer;
+/* The same for a `struct frame *`, which the caller releases. */
+database_visitor database_take_frame;
 
 /* Other threads wait until database_end(), which commits if `status` is not negative, and must be
  * called even if beginning failed. It returns 0 or -1. */

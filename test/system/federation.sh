@@ -187,6 +187,51 @@ test_an_absent_server_is_named_and_the_rest_answer() {
     holds err 'node2.*node3'
 }
 
+test_a_stopped_server_is_missed_for_its_own_tables_until_it_is_forgotten() {
+    start_sites 2
+    at 1 "$TABLE" "create table u (n int)" "insert into u values (1)"
+    publish 2 1 2
+    kill "${sites[2]}" && wait "${sites[2]}"
+    same "$(past 1 "select count(*) from t" 2>err)" 0
+    holds err node2
+    same "$(past 1 "select count(*) from u" 2>&1)" 1
+    from_postgres "delete from rgma.server where url like '%node2%'"
+    same "$(past 1 "select count(*) from t" 2>err)" 0
+    holds err "No suitable producers"
+}
+
+test_a_server_that_does_not_listen_is_named_too() {
+    start_sites 1
+    rgmad --data deaf --postgres postgresql:// 2>deaf.log &
+    eventually grep -q listening deaf.log
+    at 1 "rules add ::RW" "$TABLE"
+    rgma --server "unix:$PWD/deaf/rgmad.sock" -c "insert into t (n) values (1)"
+    same "$(past 1 "select count(*) from t" 2>err)" 0
+    holds err deaf/rgmad.sock
+}
+
+test_inserts_into_a_named_store_go_on_while_postgresql_is_away() {
+    start_sites 2 --stores-in-postgres
+    at 1 "$TABLE"
+    follow 1 live
+    mkfifo statements
+    rgma --server "$(url_of 2)" <statements >answers &
+    exec 3>statements
+    printf '%s\n' "set pp storage Mine" "set pp hrp 1 hours" "insert into t (n) values (1);" >&3
+    eventually has_each_of live 1
+    for n in 2 3; do
+        kill_postgres
+        echo "insert into t (n) values ($n);" >&3
+        eventually has_each_of live $n
+        ((n == 2)) || kill_site 2
+        start_postgres
+        ((n == 2)) || start_site 2 --stores-in-postgres
+        eventually prints "$(seq -s ' ' $n)" from_postgres "select n from mine.default_t order by n"
+    done
+    at 2 "set pp storage Mine" "set pp hrp 1 hours" "insert into t (n) values (4)"
+    same "$(past 1 "select n from t")" "1 2 3 4"
+}
+
 test_work_goes_on_while_postgresql_is_away() {
     start_sites 3
     at 1 "$TABLE"
