@@ -1,10 +1,13 @@
 #include "consumer/aggregate.h"
 
 #include "common/base/number.h"
+#include "common/db/explanation.h"
+#include "common/sql/split.h"
 
 #include <stdio.h>
 #include <strings.h>
 
+#define PARTS_TABLE "RgmaParts"
 /* With more, the rows themselves are hardly larger, and need not be in memory. */
 #define MAX_PARTS_SIZE (256 * MIB)
 
@@ -44,15 +47,27 @@ static int ask_peers(struct aggregate *self, const peer_list *peers, struct erro
     struct request request = fetch_request(mediator);
     struct access access = {0};
     int status =
-        access_open(&access, relation_of(self->split.table), &mediator->terms, "", INT64_MIN, err);
+        access_open(&access, self->relation, &mediator->terms, "", INT64_MIN, err);
 
     if (status == 0)
-        fetch_request_select(&request, self->split.part.data, &access);
+        fetch_request_select(&request, self->part_text.data, &access);
     access_free(&access);
     if (status == 0)
         return fetches_start(&self->fetches, peers, request, err) < 0 ? -1 : 1;
     request_free(&request);
     return -1;
+}
+
+static int explain_parts(struct aggregate *self, const peer_list *peers)
+{
+    struct catalog *catalog = &self->mediator->catalog;
+
+    query_explain(self->own_part);
+    for (size_t i = 0; i < peers->count; i++)
+        if (peers->items[i].may_offer)
+            explain(catalog, peers->items[i].site->url, "%s", self->part_text.data);
+    explain(catalog, "this server", "on the groups of all: %s", self->rest_text.data);
+    return 1;
 }
 
 /* The whole statement is prepared too, for its faults and its columns. */
@@ -65,6 +80,22 @@ static int describe(struct mediator *mediator, const char *sql, struct error *er
     return status;
 }
 
+static bool cut(struct aggregate *self, const char *sql)
+{
+    struct clauses clauses;
+    struct split split = {&clauses, PARTS_TABLE, .regroups = true};
+    bool is_cut = clauses_read(&clauses, token_at(sql), false, &self->mediator->catalog) &&
+                  token_accept_end((struct token[]){token_at(clauses.all.end)}) && sql_split(&split);
+
+    if (is_cut) {
+        self->relation = relation_of(clauses.table);
+        split_append_part(&split, &self->part_text);
+        buffer_append_text(&self->rest_text, split.rest.data);
+    }
+    split_free(&split);
+    return is_cut && *buffer_text(&self->part_text) && *buffer_text(&self->rest_text);
+}
+
 int aggregate_start(struct aggregate *self, struct mediator *mediator, const char *sql,
                     struct error *err)
 {
@@ -72,16 +103,16 @@ int aggregate_start(struct aggregate *self, struct mediator *mediator, const cha
 
     self->mediator = mediator;
     if (mediator->terms.type != QUERY_HISTORY || !mediator_has_peers(mediator) ||
-        !sql_split(sql, &mediator->catalog, &self->split))
+        !cut(self, sql))
         return 0;
 
-    const struct relation *relation = relation_of(self->split.table);
+    const struct relation *relation = self->relation;
     int status = federation_peers(mediator->federation, relation, &peers, err);
     if (status == 0 && is_worth_splitting(mediator, relation, &peers)) {
         mediator->gives_part = true;
         if ((status = describe(mediator, sql, err)) == 0 &&
-            (self->own_part = query_open(self->split.part.data, &mediator->catalog, err)))
-            status = ask_peers(self, &peers, err);
+            (self->own_part = query_open(self->part_text.data, &mediator->catalog, err)))
+            status = mediator->catalog.explanation ? explain_parts(self, &peers) : ask_peers(self, &peers, err);
     }
     free(peers.items);
     return status;
@@ -90,7 +121,6 @@ int aggregate_start(struct aggregate *self, struct mediator *mediator, const cha
 /* Returns 1, 0 if a column's values are of several types, or -1. */
 static int define_parts(struct aggregate *self, struct error *err)
 {
-    static const char *const types[] = {"BIGINT", "BIGINT", "DOUBLE", "TEXT", "TIMESTAMP"};
     const frame_list *frames = &self->parts.frames;
     struct frame *heading = query_heading(self->own_part, err);
     int status = heading ? 1 : -1;
@@ -99,7 +129,6 @@ static int define_parts(struct aggregate *self, struct error *err)
     snprintf(self->table.full_name, sizeof self->table.full_name, PARTS_TABLE);
     for (size_t i = 0; status > 0 && i < heading->column_count; i++) {
         enum value_type type = VALUE_NULL;
-        struct column column = {0};
 
         for (size_t k = 0; k < frames->count; k++) {
             const struct frame_column *given =
@@ -108,8 +137,8 @@ static int define_parts(struct aggregate *self, struct error *err)
             status &= !type || !frame_column_has_values(given) || given->type == type;
             type = frame_column_has_values(given) ? given->type : type;
         }
-        snprintf(column.name, sizeof column.name, "%s", heading->columns[i].name);
-        column_set_type(&column, types[type]);
+
+        struct column column = column_computed(heading->columns[i].name, type);
         if (table_add_column(&self->table, &column, err) < 0)
             status = -1;
     }
@@ -138,8 +167,8 @@ int aggregate_gather(struct aggregate *self, struct error *err)
     if (status != 0 || (status = define_parts(self, err)) <= 0)
         return MIN(status, 0);
     self->catalog =
-        (struct catalog){find_parts, open_parts, pass_warning, self->mediator->catalog.cancelled};
-    return (self->rest = query_open(self->split.rest.data, &self->catalog, err)) != NULL;
+        (struct catalog){find_parts, open_parts, pass_warning, .cancelled = self->mediator->catalog.cancelled};
+    return (self->rest = query_open(self->rest_text.data, &self->catalog, err)) != NULL;
 }
 
 /* The columns get the names that the whole statement would give them. */
@@ -169,6 +198,7 @@ void aggregate_free(struct aggregate *self)
     fetches_free(&self->fetches);
     frame_list_free(&self->parts.frames);
     table_free(&self->table);
-    split_free(&self->split);
+    buffer_free(&self->part_text);
+    buffer_free(&self->rest_text);
     *self = (struct aggregate){0};
 }

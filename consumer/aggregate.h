@@ -2,13 +2,13 @@
  * the bytes that move grow with those and not with the rows. */
 #pragma once
 
-#include "common/sql/split.h"
 #include "consumer/fetch.h"
 
 struct aggregate {
     struct catalog catalog; /* of the parts */
     struct mediator *mediator;
-    struct split split;
+    const struct relation *relation;
+    struct buffer part_text, rest_text;
     struct query *own_part, *rest;
     struct fetches fetches;
     struct table table;

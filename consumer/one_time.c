@@ -1,5 +1,6 @@
 #include "consumer/one_time.h"
 
+#include "common/db/explanation.h"
 #include "consumer/aggregate.h"
 
 struct one_time {
@@ -19,18 +20,18 @@ static void end(struct one_time *self)
     mediator_release(self->mediator);
 }
 
-static int open_whole(struct one_time *self, struct error *err)
+static int open_whole(struct one_time *self, const char *sql, struct error *err)
 {
     end(self);
     self->mediator->gives_part = self->mediator->terms.peer.asks;
-    return (self->query = query_open(self->sql, &self->mediator->catalog, err)) ? 0 : -1;
+    return (self->query = query_open(sql, &self->mediator->catalog, err)) ? 0 : -1;
 }
 
 static int next_frame(struct one_time *self, struct frame **frame, struct error *err)
 {
     int status = self->query || self->aggregate.rest ? 1 : aggregate_gather(&self->aggregate, err);
 
-    if (status < 0 || (status == 0 && open_whole(self, err) < 0))
+    if (status < 0 || (status == 0 && open_whole(self, self->sql, err) < 0))
         return -1;
     return self->query ? query_next(self->query, frame, err)
                        : aggregate_next(&self->aggregate, frame, err);
@@ -66,6 +67,20 @@ static void free_answer(struct answer *answer)
     free(answer);
 }
 
+/* Plans the query as if to run it, and gives the SELECT of its steps. */
+static char *explain_query(struct one_time *self, const char *sql, struct error *err)
+{
+    struct catalog *catalog = &self->mediator->catalog;
+
+    catalog->explanation = &(struct explanation){0};
+
+    int status = aggregate_start(&self->aggregate, self->mediator, sql, err);
+    if (status == 0 && (status = open_whole(self, sql, err)) == 0)
+        query_explain(self->query);
+    end(self);
+    return explanation_end(catalog, status, err);
+}
+
 struct answer *one_time_open(struct mediator *mediator, const char *sql, struct error *err)
 {
     struct one_time *self = malloc(sizeof *self);
@@ -77,9 +92,16 @@ struct answer *one_time_open(struct mediator *mediator, const char *sql, struct 
     *self = (struct one_time){{read_rows, interrupt, free_answer, false}, .mediator = mediator};
     mediator->catalog.cancelled = &self->cancelled;
 
-    int status = (self->sql = strdup(sql)) ? aggregate_start(&self->aggregate, mediator, sql, err)
-                                           : error_no_memory(err);
-    if (status > 0 || (status == 0 && open_whole(self, err) == 0 &&
+    const char *explained = sql_explained(sql);
+    if (explained && sql_explained(explained))
+        error_set(err, "only a SELECT can be explained");
+    else if (explained)
+        self->sql = explain_query(self, explained, err);
+    else if (!(self->sql = strdup(sql)))
+        error_no_memory(err);
+
+    int status = self->sql ? aggregate_start(&self->aggregate, mediator, self->sql, err) : -1;
+    if (status > 0 || (status == 0 && open_whole(self, self->sql, err) == 0 &&
                        mediator_describe(mediator, self->query, err) == 0))
         return &self->answer;
     free_answer(&self->answer);

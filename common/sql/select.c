@@ -35,8 +35,9 @@ static bool plan_item(struct token *token, struct scan *scan)
     if (token_accept(token, "**"))
         return plan_star(scan, true);
 
+    bool has_plus = token_accept(token, "+");
     int column = token_accept_name(token, name) ? table_find_column(scan->table, name) : -1;
-    if (column < 0)
+    if (column < 0 || (has_plus && !scan->table->columns.items[column].is_computed))
         return false;
     memcpy(name, scan->table->columns.items[column].name, sizeof name);
     if (token_accept(token, "AS") && !token_accept_name(token, name))

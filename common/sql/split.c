@@ -1,162 +1,198 @@
 #include "common/sql/split.h"
 
-#include "common/sql/token.h"
+#include "common/base/number.h"
+#include "common/sql/quote.h"
+#include "common/sql/time_unit.h"
 
-#include <strings.h>
+#include <stdio.h>
 
-enum { MAX_KEYS = 64 };
+static const char *const function_names[AGGREGATE_KIND_COUNT] = {"count", "sum", "total", "avg", "min", "max", "count"};
 
-/* Tokens from `first` up to the text at `end`. */
-struct span {
-    struct token first;
-    const char *end;
-};
-
-struct splitter {
-    struct split *split;
-    struct span items, keys[MAX_KEYS];
-    size_t key_count, grouped_count; /* DISTINCT adds keys to those of GROUP BY */
-    size_t value_count;
-    struct buffer values;
-    bool refused;
-};
-
-/* Moves to the first of these at the same depth; or else to the end of the depth, or the text. */
-static struct token skip_to(struct token token, const char *stops)
+static size_t end_text(struct split *self, size_t start)
 {
-    for (int depth = 0; token.kind != TOKEN_END; token = token_after(token)) {
-        if (!depth && (token_is(token, stops) || token_is(token, ") ;")))
-            break;
-        depth += token_is(token, "(") - token_is(token, ")");
+    while (self->texts.size > start && self->texts.data[self->texts.size - 1] == ' ')
+        self->texts.size--;
+    buffer_append_byte(&self->texts, 0);
+    return start;
+}
+
+static size_t add_text(struct split *self, struct span span)
+{
+    size_t start = self->texts.size;
+
+    clauses_append_plain(self->clauses, span, &self->texts);
+    return end_text(self, start);
+}
+
+static const char *text_at(const struct split *self, size_t start)
+{
+    return self->texts.failed ? "" : self->texts.data + start;
+}
+
+static struct split_key *find_column_key(struct split *self, int column)
+{
+    for (size_t i = 0; column >= 0 && i < self->key_count; i++)
+        if (self->keys[i].column == column)
+            return &self->keys[i];
+    return NULL;
+}
+
+/* A column that is wanted in two units is grouped by the finer. NULL if there are too many. */
+static struct split_key *add_key(struct split *self, size_t text, int64_t unit)
+{
+    const struct table *table = self->clauses->table;
+    struct token token = token_at(text_at(self, text));
+    int column = clauses_accept_column(self->clauses, (struct token){0}, &token);
+    struct split_key *key = find_column_key(self, column = token.kind == TOKEN_END ? column : -1);
+
+    if (!key && self->key_count < COUNT_OF(self->keys)) {
+        *(key = &self->keys[self->key_count]) = (struct split_key){.text = text, column, unit};
+        if (column < 0)
+            snprintf(key->name, sizeof key->name, "%sKey%zu", self->table_name, self->key_count);
+        else
+            memcpy(key->name, table->columns.items[column].name, sizeof key->name);
+        self->key_count++;
     }
-    return token;
-}
-
-static struct span take_span(struct token *token, const char *stops)
-{
-    struct token first = *token;
-
-    *token = skip_to(first, stops);
-    return (struct span){first, token->text};
-}
-
-static bool is_single(struct span span)
-{
-    return token_after(span.first).text == span.end;
-}
-
-/* Without comments, which could swallow what follows. */
-static void append_span(struct buffer *out, struct span span)
-{
-    for (struct token token = span.first, next; token.text < span.end; token = next) {
-        next = token_after(token);
-        buffer_append(out, token.text, token.size);
-        buffer_append_text(out, next.text > token.text + token.size ? " " : "");
-    }
-}
-
-static bool are_alike(struct token a, struct token b)
-{
-    char names[2][TABLE_MAX_NAME + 1];
-
-    if (token_accept_name(&(struct token){a.kind, a.text, a.size}, names[0]) &&
-        token_accept_name(&(struct token){b.kind, b.text, b.size}, names[1]))
-        return !strcasecmp(names[0], names[1]);
-    return a.size == b.size && !strncmp(a.text, b.text, a.size);
-}
-
-static bool is_column(const struct splitter *self, struct token token)
-{
-    char name[TABLE_MAX_NAME + 1];
-
-    return token_accept_name(&token, name) && table_find_column(self->split->table, name) >= 0;
-}
-
-/* GROUP BY may give an item's number or its alias. */
-static struct span resolve(struct splitter *self, struct span key)
-{
-    struct token token = self->items.first;
-
-    if (!is_single(key) || is_column(self, key.first))
-        return key;
-    for (long number = 1; token.text < self->items.end; number++) {
-        struct span item = take_span(&token, "AS , FROM");
-        bool is_named = token_accept(&token, "AS") && are_alike(token, key.first);
-
-        if (key.first.kind == TOKEN_NUMBER ? strtol(key.first.text, NULL, 10) == number : is_named)
-            return item;
-        token = token_after(skip_to(token, ", FROM"));
-    }
-    self->refused = true;
+    if (key)
+        key->unit = MIN(key->unit, unit);
     return key;
 }
 
-static size_t add_key(struct splitter *self, struct span key)
+/* A column, where an expression names it. */
+struct mention {
+    int column; /* -1 if there is none */
+    struct span span;
+    int64_t unit; /* of a timestamp, if only the unit that it is in matters here */
+};
+
+/* Moves past the column, if `token` is at one. `call` is at the innermost function's name. */
+static struct mention accept_mention(const struct clauses *clauses, struct token previous, struct token call,
+                                     struct token *token)
 {
-    if (!(self->refused |= self->key_count == MAX_KEYS))
-        self->keys[self->key_count++] = key;
-    return self->key_count - 1;
+    struct mention mention = {.span.first = *token};
+
+    mention.column = clauses_accept_column(clauses, previous, token);
+    mention.span.end = token->text;
+    if (mention.column >= 0 && clauses->table->columns.items[mention.column].type == VALUE_TIMESTAMP)
+        mention.unit = sql_time_unit(call, mention.span);
+    return mention;
 }
 
-static size_t add_value(struct splitter *self, const char *function, struct span operand)
+/* A term with no column is refused, since SQLite may take it for an item's number. */
+static bool add_term(struct split *self, struct span term)
 {
-    buffer_printf(&self->values, ", %s(", function);
-    append_span(&self->values, operand);
-    buffer_printf(&self->values, ") AS RgmaValue%zu", self->value_count);
-    return self->value_count++;
+    size_t text = add_text(self, term), mentions = 0;
+    bool is_whole = !self->can_compute || self->can_compute(text_at(self, text), self->clauses->table);
+    struct token previous = {0}, call = {0};
+    struct split_key *key = NULL;
+
+    for (struct token token = term.first, start; token.text < term.end; previous = start) {
+        start = token;
+        call = token_is_symbol(start, '(') ? previous : call;
+
+        struct mention mention = accept_mention(self->clauses, previous, call, &token);
+        if (mention.column < 0)
+            token = token_after(token);
+        else if (mentions++, !is_whole && (key = add_key(self, add_text(self, mention.span), mention.unit)))
+            key->is_grouped_by = true;
+    }
+    if (is_whole && (key = add_key(self, text, 0))) {
+        key->is_grouped_by = true;
+        key->span = key->column < 0 ? term : key->span;
+    }
+    return mentions && key && (is_whole || self->regroups);
+}
+
+static const char *add_value(struct split *self, enum aggregate_kind kind, size_t text)
+{
+    struct split_value *value = self->values;
+
+    for (; value < self->values + self->value_count; value++)
+        if (value->kind == kind && !strcmp(text_at(self, value->text), text_at(self, text)))
+            return value->name;
+    if ((self->rest.failed |= self->value_count == COUNT_OF(self->values)))
+        return "";
+    *value = (struct split_value){.text = text, kind};
+    snprintf(value->name, sizeof value->name, "%sValue%zu", self->table_name, self->value_count++);
+    return value->name;
+}
+
+static size_t add_operand(struct split *self, const struct aggregate_call *call)
+{
+    bool counts_rows = token_is(call->name, "COUNT") && !call->is_distinct &&
+                       span_is_single(call->operand) && token_is(call->operand.first, "*");
+    bool filters = !span_is_empty(call->filter);
+    size_t start = self->texts.size;
+
+    buffer_append_text(&self->texts, filters ? "CASE WHEN " : "");
+    clauses_append_plain(self->clauses, call->filter, &self->texts);
+    buffer_append_text(&self->texts, filters ? " THEN " : "");
+    if (counts_rows)
+        buffer_append_text(&self->texts, "1");
+    else
+        clauses_append_plain(self->clauses, call->operand, &self->texts);
+    buffer_append_text(&self->texts, filters ? " END" : "");
+    return end_text(self, start);
 }
 
 /* Only a column has an affinity, which a plus takes away. */
-static void append_key(struct splitter *self, size_t key)
+static void append_key(struct buffer *out, const struct split_key *key)
 {
-    buffer_printf(&self->split->rest, is_single(self->keys[key]) ? "RgmaKey%zu" : "(+RgmaKey%zu)",
-                  key);
+    buffer_append_text(out, key->column < 0 ? "+" : "");
+    sql_append_quoted(out, '"', key->name);
 }
 
-/* Moves past the call, if `token` starts one of an aggregate. */
-static bool rewrite_aggregate(struct splitter *self, struct token *token)
+static bool rewrite_aggregate(struct split *self, const struct aggregate_call *call)
 {
-    struct token name = *token, inside = token_after(name);
-    struct buffer *out = &self->split->rest;
+    size_t text = add_operand(self, call);
+    struct buffer *out = &self->rest;
+    enum aggregate_kind kind = AGGREGATE_COUNT;
 
-    if (!token_is(name, "COUNT SUM TOTAL AVG MIN MAX") || !token_accept(&inside, "("))
-        return false;
+    while (!token_is(call->name, function_names[kind]))
+        kind++;
+    if (!self->regroups) {
+        buffer_printf(out, "+%s", add_value(self, call->is_distinct ? AGGREGATE_COUNT_DISTINCT : kind, text));
+        return !call->is_distinct || kind == AGGREGATE_COUNT;
+    }
+    if (call->is_distinct) {
+        const struct split_key *key = add_key(self, text, 0);
 
-    bool is_distinct = token_accept(&inside, "DISTINCT");
-    struct span operand = take_span(&inside, ",");
-    char function[8] = "";
-    if (!token_accept(&inside, ")")) /* min and max of several are no aggregates */
-        return false;
-    *token = inside;
-    memcpy(function, name.text, name.size);
-    if (is_distinct) {
-        buffer_printf(out, "%s(DISTINCT RgmaKey%zu)", function, add_key(self, operand));
-    } else if (token_is(name, "AVG")) {
-        buffer_printf(out, "(total(RgmaValue%zu) / ", add_value(self, "total", operand));
-        buffer_printf(out, "sum(RgmaValue%zu))", add_value(self, "count", operand));
-    } else if (token_is(name, "COUNT")) {
-        buffer_printf(out, "coalesce(sum(RgmaValue%zu), 0)", add_value(self, function, operand));
+        buffer_printf(out, "%s(DISTINCT \"%s\")", function_names[kind], key ? key->name : "");
+        return key;
+    }
+    if (kind == AGGREGATE_AVG) {
+        buffer_printf(out, "(total(%s) / ", add_value(self, AGGREGATE_TOTAL, text));
+        buffer_printf(out, "sum(%s))", add_value(self, AGGREGATE_COUNT, text));
+    } else if (kind == AGGREGATE_COUNT) {
+        buffer_printf(out, "coalesce(sum(%s), 0)", add_value(self, kind, text));
     } else {
-        buffer_printf(out, "%s(RgmaValue%zu)", function, add_value(self, function, operand));
+        buffer_printf(out, "%s(%s)", function_names[kind], add_value(self, kind, text));
     }
     return true;
 }
 
-/* An expression counts only where it stands alone: a + b is not in a + b * 2. */
-static bool rewrite_key(struct splitter *self, struct token previous, struct token *token)
+/* An expression counts only where no operator takes a piece of it: a + b is not in a + b * 2. */
+static bool stands_alone(struct span key, struct token previous, struct token next)
 {
-    for (size_t i = 0; i < self->grouped_count; i++) {
-        struct token own = self->keys[i].first, after = *token;
+    struct token loose = key.first;
 
-        for (; own.text < self->keys[i].end && are_alike(own, after); own = token_after(own))
+    span_take(&loose, "+ - << >> & | < <= > >= = == != <> IS IN NOT LIKE GLOB MATCH REGEXP BETWEEN ISNULL NOTNULL AND OR");
+    if (loose.text >= key.end) /* a product, or tighter */
+        return (previous.kind == TOKEN_END || token_is(previous, ", ( AND OR WHEN THEN ELSE = < <= > >=")) &&
+               !token_is(next, "|| ** . (") && strncmp(next.text, "->", 2) != 0 && !span_has(key, "**");
+    return (previous.kind == TOKEN_END || token_is(previous, ", (")) && token_is(next, ", ) AS ASC DESC NULLS");
+}
+
+static bool rewrite_key(struct split *self, struct token previous, struct token *token, const char *end)
+{
+    for (const struct split_key *key = self->keys; key < self->keys + self->key_count; key++) {
+        struct token own = key->span.first, after = *token;
+
+        for (; own.text < key->span.end && after.text < end && tokens_are_alike(own, after); own = token_after(own))
             after = token_after(after);
-        if (own.text >= self->keys[i].end &&
-            (is_single(self->keys[i])
-                 ? !token_is(previous, "AS .") && !token_is(after, "( .")
-                 : token_is(previous, "SELECT DISTINCT BY , (") &&
-                       (after.kind == TOKEN_END ||
-                        token_is(after, ", ) ; AS FROM ASC DESC NULLS LIMIT ORDER")))) {
-            append_key(self, i);
+        if (!span_is_empty(key->span) && own.text == key->span.end &&
+            stands_alone(key->span, previous, after.text == end ? token_at(",") : after)) {
+            append_key(&self->rest, key);
             *token = after;
             return true;
         }
@@ -164,105 +200,154 @@ static bool rewrite_key(struct splitter *self, struct token previous, struct tok
     return false;
 }
 
-/* A name that is both an alias and a column means one or the other by its place. Where that is not
- * plain, the statement is refused. */
-static void rewrite(struct splitter *self, struct token previous, struct span span)
+/* False if it needs a column that the groups do not have. */
+static bool rewrite(struct split *self, struct span span)
 {
-    for (struct token token = span.first; token.text < span.end;) {
-        struct token start = token, next = token_after(token);
+    struct token previous = {0}, call = {0};
 
-        if (!rewrite_aggregate(self, &token) && !rewrite_key(self, previous, &token)) {
-            bool is_sorted_by =
-                token_is(previous, "BY ,") && span.first.text > self->items.end &&
-                (next.kind == TOKEN_END || token_is(next, ", ; ASC DESC NULLS LIMIT"));
+    for (struct token token = span.first, start; token.text < span.end; previous = start) {
+        struct aggregate_call aggregate;
 
-            for (size_t i = 0; token_is(previous, "AS") && i < self->grouped_count; i++)
-                self->refused |= is_single(self->keys[i]) && are_alike(self->keys[i].first, token);
-            self->refused |= is_column(self, token) && !token_is(previous, "AS") &&
-                             !token_is(next, "(") && !is_sorted_by;
-            self->refused |=
-                token_is(token, "* **") && token_is(previous, "SELECT DISTINCT ALL , .");
-            buffer_append(&self->split->rest, token.text, token.size);
-            token = next;
-            buffer_append_text(&self->split->rest, next.text > start.text + start.size ? " " : "");
-        } else {
-            buffer_append_byte(&self->split->rest, ' ');
+        start = token;
+        call = token_is_symbol(start, '(') ? previous : call;
+        if (sql_accept_aggregate(&token, &aggregate) ? !rewrite_aggregate(self, &aggregate)
+                                                     : (rewrite_key(self, previous, &token, span.end), false))
+            return false;
+        if (token.text != start.text) {
+            buffer_append_byte(&self->rest, ' ');
+            start = token_at(")");
+            continue;
         }
-        previous = start;
+
+        struct mention mention = accept_mention(self->clauses, previous, call, &token);
+        const struct split_key *key = find_column_key(self, mention.column);
+        if (mention.column >= 0 && (!key || !key->is_grouped_by || mention.unit < key->unit))
+            return false;
+        token = mention.column < 0 ? token_after(token) : token;
+        span_append(&self->rest, (struct span){start, token.text});
     }
+    return true;
 }
 
-static bool has_other_shape(struct token select)
+/* An item keeps the name that SQLite would give it: its text. */
+static bool rewrite_item(struct split *self, const struct item *item)
 {
-    for (struct token token = token_after(select); token.kind != TOKEN_END;
-         token = token_after(token))
-        if (token_is(
-                token,
-                "SELECT VALUES OVER FILTER WINDOW COLLATE UNION INTERSECT EXCEPT RANDOM RANDOMBLOB "
-                "GROUP_CONCAT STRING_AGG JSON_GROUP_ARRAY JSON_GROUP_OBJECT JSONB_GROUP_ARRAY JSONB_GROUP_OBJECT") ||
-            (token_is(token, "IN") && !token_is(token_after(token), "(")))
-            return true;
-    return !token_is(select, "SELECT");
+    struct token token = span_bare(item->expression).first, last = item->expression.first;
+    struct buffer *out = &self->rest;
+
+    if (!rewrite(self, item->expression))
+        return false;
+    if (item->alias.kind) {
+        buffer_printf(out, " AS %.*s", (int)item->alias.size, item->alias.text);
+    } else if (clauses_accept_column(self->clauses, (struct token){0}, &token) < 0 || token.text != span_bare(item->expression).end) {
+        SPAN_EACH (each, item->expression)
+            last = each;
+
+        char *name = strndup(item->expression.first.text, (size_t)(last.text + last.size - item->expression.first.text));
+        buffer_append_text(out, " AS ");
+        sql_append_quoted(out, '"', name ? name : "");
+        out->failed |= !name;
+        free(name);
+    }
+    return true;
 }
 
-static void write_part(struct splitter *self, struct span source)
+/* In ORDER BY a name alone is an alias, if there is one, even where a column has that name too. */
+static bool rewrite_terms(struct split *self, const char *keywords, struct span terms)
 {
-    struct buffer *out = &self->split->part;
+    bool sorts = terms.first.text == self->clauses->order.first.text;
+
+    for (struct token token = terms.first; token.text < terms.end; token_accept(&token, ",")) {
+        struct span term = span_take(&token, ", ASC DESC NULLS HAVING ORDER LIMIT UNION INTERSECT EXCEPT");
+        struct span bare = span_bare(term);
+
+        buffer_append_text(&self->rest, term.first.text == terms.first.text ? keywords : ", ");
+        if (span_is_empty(term))
+            return false;
+        if (sorts && span_is_single(bare) && clauses_find_alias(self->clauses, bare.first))
+            span_append(&self->rest, term);
+        else if (!rewrite(self, term))
+            return false;
+        buffer_append_byte(&self->rest, ' ');
+        span_append(&self->rest, span_take(&token, ", HAVING ORDER LIMIT UNION INTERSECT EXCEPT"));
+    }
+    return true;
+}
+
+static bool add_terms(struct split *self, bool from_items)
+{
+    const struct clauses *clauses = self->clauses;
+    struct token token = clauses->group.first;
+
+    for (size_t i = 0; from_items && i < clauses->item_count; i++)
+        if (!add_term(self, span_bare(clauses->items[i].expression)))
+            return false;
+    if (span_is_empty(clauses->group))
+        return from_items || clauses->has_aggregates;
+    do {
+        if (!add_term(self, clauses_resolve(clauses, span_take(&token, ", HAVING ORDER LIMIT UNION INTERSECT EXCEPT"), false)))
+            return false;
+    } while (token_accept(&token, ","));
+    return true;
+}
+
+bool sql_split(struct split *split)
+{
+    const struct clauses *clauses = split->clauses;
+    bool only_distinct = clauses->is_distinct && !clauses->has_aggregates && span_is_empty(clauses->group);
+    struct buffer *out = &split->rest;
+
+    if (clauses->has_star || !add_terms(split, only_distinct))
+        return false;
+    buffer_append_text(out, clauses->is_distinct && (split->regroups || !only_distinct) ? "SELECT DISTINCT " : "SELECT ");
+    for (size_t i = 0; i < clauses->item_count; i++)
+        if (buffer_append_text(out, i ? ", " : ""), !rewrite_item(split, &clauses->items[i]))
+            return false;
+    /* Without these, SQLite refuses a HAVING, or an aggregate in ORDER BY. */
+    if (span_is_empty(clauses->group) && !split->value_count && (!span_is_empty(clauses->having) || !split->key_count))
+        return false;
+    clauses_append_from(clauses, split->table_name, out);
+    if (split->regroups && !rewrite_terms(split, "GROUP BY ", clauses->group))
+        return false;
+    buffer_append_text(out, span_is_empty(clauses->having) ? "" : split->regroups ? " HAVING " : " WHERE ");
+    if (!rewrite(split, clauses->having) || !rewrite_terms(split, " ORDER BY ", clauses->order))
+        return false;
+    buffer_append_text(out, span_is_empty(clauses->limit) ? "" : " LIMIT ");
+    span_append(out, clauses->limit);
+    buffer_text(out);
+    return !out->failed && !split->texts.failed;
+}
+
+void split_append_value(const struct split *split, const struct split_value *value, struct buffer *out)
+{
+    buffer_printf(out, "%s(%s%s)", function_names[value->kind], value->kind == AGGREGATE_COUNT_DISTINCT ? "DISTINCT " : "",
+                  text_at(split, value->text));
+}
+
+void split_append_part(const struct split *split, struct buffer *out)
+{
+    const struct clauses *clauses = split->clauses;
 
     buffer_append_text(out, "SELECT count(*) AS RgmaRows");
-    for (size_t i = 0; i < self->key_count; i++) {
-        buffer_append_text(out, ", ");
-        append_span(out, self->keys[i]);
-        buffer_printf(out, " AS RgmaKey%zu", i);
+    for (const struct split_key *key = split->keys; key < split->keys + split->key_count; key++) {
+        buffer_printf(out, ", %s AS ", text_at(split, key->text));
+        sql_append_quoted(out, '"', key->name);
     }
-    buffer_printf(out, "%s ", buffer_text(&self->values));
-    append_span(out, source);
-    for (size_t i = 0; i < self->key_count; i++)
+    for (const struct split_value *value = split->values; value < split->values + split->value_count; value++) {
+        buffer_append_text(out, ", ");
+        split_append_value(split, value, out);
+        buffer_printf(out, " AS %s", value->name);
+    }
+    buffer_append_text(out, " FROM ");
+    span_append(out, clauses->source);
+    buffer_append_text(out, span_is_empty(clauses->where) ? "" : " WHERE ");
+    clauses_append_plain(clauses, clauses->where, out);
+    for (size_t i = 0; i < split->key_count; i++)
         buffer_printf(out, "%s%zu", i ? ", " : " GROUP BY ", i + 2);
-}
-
-bool sql_split(const char *sql, struct catalog *catalog, struct split *split)
-{
-    struct splitter self = {.split = split};
-    struct token select = token_at(sql), token = token_after(select);
-    char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
-
-    if (has_other_shape(select))
-        return false;
-    buffer_append_text(&split->rest,
-                       token_accept(&token, "DISTINCT") ? "SELECT DISTINCT " : "SELECT ");
-    self.items = take_span(&token, "FROM");
-
-    struct token from = token;
-    if (!token_accept(&token, "FROM") || !token_accept_table(&token, vdb, name) ||
-        !(split->table = catalog->find(catalog, *vdb ? vdb : NULL, name)) ||
-        !(token.kind == TOKEN_END || token_is(token, "WHERE GROUP HAVING ORDER LIMIT ;")))
-        return false;
-    token = skip_to(token, "GROUP HAVING ORDER LIMIT");
-
-    struct span source = {from, token.text};
-    if (token_accept(&token, "GROUP") && token_accept(&token, "BY"))
-        do
-            add_key(&self, resolve(&self, take_span(&token, ", HAVING ORDER LIMIT")));
-        while (token_accept(&token, ","));
-    self.grouped_count = self.key_count;
-    rewrite(&self, select, self.items);
-    buffer_append_text(&split->rest, " FROM " PARTS_TABLE " ");
-    for (size_t i = 0; i < self.grouped_count; i++)
-        buffer_printf(&split->rest, "%sRgmaKey%zu ", i ? ", " : "GROUP BY ", i);
-    rewrite(&self, from, take_span(&token, ";"));
-    write_part(&self, source);
-    buffer_text(&split->part);
-    buffer_text(&split->rest);
-
-    bool is_split = !self.refused && (self.key_count || self.value_count) && !self.values.failed &&
-                    !split->part.failed && !split->rest.failed;
-    buffer_free(&self.values);
-    return is_split;
 }
 
 void split_free(struct split *split)
 {
-    buffer_free(&split->part);
+    buffer_free(&split->texts);
     buffer_free(&split->rest);
 }

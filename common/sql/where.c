@@ -163,3 +163,15 @@ int sql_parse_where(struct token token, const struct table *table, struct condit
     buffer_free(&parser.text);
     return *where ? 0 : -1;
 }
+
+struct condition *sql_accept_condition(struct token *token, const struct table *table)
+{
+    struct error ignored;
+    struct parser parser = {.token = *token, .table = table, .err = &ignored};
+    struct condition *condition = parse_one(&parser);
+
+    if (condition)
+        *token = parser.token;
+    buffer_free(&parser.text);
+    return condition;
+}

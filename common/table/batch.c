@@ -92,6 +92,20 @@ int batch_decode_all(struct batch *batch, struct error *err)
     return 0;
 }
 
+struct value *batch_copy_row(const struct batch *batch, size_t row)
+{
+    struct value values[FRAME_MAX_COLUMNS];
+    size_t count = batch->slots.count;
+
+    for (size_t i = 0; i < count; i++)
+        values[i] = batch_value(batch, i, row);
+
+    struct value *copy = count ? malloc(values_size(values, count)) : NULL;
+    if (copy)
+        values_copy(copy, values, count);
+    return copy;
+}
+
 void batch_free(struct batch *batch)
 {
     for (size_t i = 0; i < batch->slots.capacity; i++)

@@ -30,6 +30,8 @@ const struct vector *batch_pattern_column(struct batch *batch, size_t column, st
 /* Which pattern each row has. The frame must have patterns. */
 const uint16_t *batch_pattern_numbers(struct batch *batch, struct error *err);
 int batch_decode_all(struct batch *batch, struct error *err);
+/* One allocation, for the caller to free, holds a decoded row's values and their text. */
+struct value *batch_copy_row(const struct batch *batch, size_t row);
 void batch_free(struct batch *batch);
 
 /* The column must have been decoded. */

@@ -187,3 +187,11 @@ struct frame *builder_finish(struct builder *builder, struct frame_label label,
     builder_discard(builder);
     return frame_end(&builder->out, err);
 }
+
+int builder_spill(struct builder *builder, bool is_last, frame_list *out, struct error *err)
+{
+    if (!builder->rows || !(is_last || builder_full(builder)))
+        return 0;
+    return frame_list_add(
+        out, builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_NONE, err), err);
+}

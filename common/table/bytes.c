@@ -8,6 +8,9 @@
 /* Below this size the compressors' own headers outweigh what they save. */
 enum { LEAST_TO_COMPRESS = 40, MAX_VARINT_SIZE = 10 };
 
+/* With less gain, LZ4 has such short matches that unpacking takes longer than the rest of a query. */
+enum { WORTHWHILE_LZ4 = 8 };
+
 /* The kind of a block is a compression, or this. */
 enum { BLOCK_REPEATED_BYTE = 3, BLOCK_KIND_BITS = 2 };
 
@@ -51,11 +54,12 @@ __attribute__((constructor)) static void create_keys(void)
     pthread_key_create(&decompressor_key, free_decompressor);
 }
 
-/* Returns the compressed size, or 0 if that would not be less than `size`. */
-static size_t compress(char *packed, const void *data, size_t size, enum compression how)
+/* Returns the compressed size, or 0 if that is not worth it. */
+static size_t compress(char *packed, const void *data, size_t size, enum compression how, bool is_plane)
 {
     if (how == COMPRESSION_FAST)
-        return (size_t)LZ4_compress_default(data, packed, (int)size, (int)size - 1);
+        return (size_t)LZ4_compress_default(data, packed, (int)size,
+ (int)(is_plane ? size / WORTHWHILE_LZ4 : size - 1));
 
     ZSTD_CCtx *context = pthread_getspecific(compressor_key);
     if (!context)
@@ -73,7 +77,7 @@ static void put_stored(struct buffer *out, unsigned kind, const void *data, size
     buffer_append(out, data, size);
 }
 
-void bytes_put_block(struct buffer *out, const void *data, size_t size, enum compression how)
+static void put_block(struct buffer *out, const void *data, size_t size, enum compression how, bool is_plane)
 {
     if (size > 1 && !memcmp(data, (const char *)data + 1, size - 1)) {
         put_stored(out, BLOCK_REPEATED_BYTE, data, 1);
@@ -85,7 +89,7 @@ void bytes_put_block(struct buffer *out, const void *data, size_t size, enum com
         return;
 
     char *packed = room + MAX_VARINT_SIZE;
-    size_t packed_size = how && size >= LEAST_TO_COMPRESS ? compress(packed, data, size, how) : 0;
+    size_t packed_size = how && size >= LEAST_TO_COMPRESS ? compress(packed, data, size, how, is_plane) : 0;
     if (!packed_size) {
         put_stored(out, COMPRESSION_NONE, data, size);
         return;
@@ -93,6 +97,16 @@ void bytes_put_block(struct buffer *out, const void *data, size_t size, enum com
     bytes_put_unsigned(out, packed_size << BLOCK_KIND_BITS | how);
     memmove(out->data + out->size, packed, packed_size);
     out->size += packed_size;
+}
+
+void bytes_put_block(struct buffer *out, const void *data, size_t size, enum compression how)
+{
+    put_block(out, data, size, how, false);
+}
+
+void bytes_put_plane(struct buffer *out, const void *data, size_t size, enum compression how)
+{
+    put_block(out, data, size, how, true);
 }
 
 const uint8_t *bytes_take(struct bytes *in, size_t size)
@@ -152,7 +166,7 @@ static bool unpack(unsigned kind, void *data, size_t size, const uint8_t *stored
 {
     switch (kind) {
     case COMPRESSION_NONE:
-        return stored_size == size && memcpy(data, stored, size);
+        return false; /* it has another size */
     case COMPRESSION_FAST:
         return LZ4_decompress_safe((const char *)stored, data, (int)stored_size, (int)size) ==
                (int)size;
@@ -163,12 +177,23 @@ static bool unpack(unsigned kind, void *data, size_t size, const uint8_t *stored
     }
 }
 
-void bytes_get_block(struct bytes *in, void *data, size_t size)
+const uint8_t *bytes_see_block(struct bytes *in, void *room, size_t size)
 {
     uint64_t header = bytes_get_unsigned(in, UINT32_MAX);
+    unsigned kind = header & ((1 << BLOCK_KIND_BITS) - 1);
     size_t stored_size = header >> BLOCK_KIND_BITS;
     const uint8_t *stored = bytes_take(in, stored_size);
 
-    if (!stored || !unpack(header & ((1 << BLOCK_KIND_BITS) - 1), data, size, stored, stored_size))
-        in->failed = true;
+    if (stored && kind == COMPRESSION_NONE && stored_size == size)
+        return stored;
+    in->failed = !stored || !unpack(kind, room, size, stored, stored_size);
+    return room;
+}
+
+void bytes_get_block(struct bytes *in, void *data, size_t size)
+{
+    const uint8_t *seen = bytes_see_block(in, data, size);
+
+    if (seen != data)
+        memcpy(data, seen, size);
 }

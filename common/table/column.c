@@ -42,6 +42,16 @@ bool column_set_type(struct column *column, const char *name)
     return false;
 }
 
+struct column column_computed(const char *name, enum value_type type)
+{
+    static const char *const names[] = {"BIGINT", "BIGINT", "DOUBLE", "TEXT", "TIMESTAMP"};
+    struct column column = {.is_computed = true};
+
+    snprintf(column.name, sizeof column.name, "%s", name);
+    column_set_type(&column, names[type]);
+    return column;
+}
+
 /* A fraction is cut off. */
 static bool convert_integer(const struct column *column, struct value *value)
 {

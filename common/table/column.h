@@ -28,6 +28,7 @@ struct column {
     int max_length; /* of text, in characters; 0 for any */
     bool not_null, key;
     bool metadata; /* left out of `*` */
+    bool is_computed; /* it holds an expression's values, and so has no declared type to report */
     /* Its name in stored frames, if that is not `name`. A column that was added after one was
      * dropped must not find the other's values. */
     char alias[16];
@@ -37,6 +38,8 @@ static inline const char *column_stored_name(const struct column *column)
 {
     return *column->alias ? column->alias : column->name;
 }
+
+struct column column_computed(const char *name, enum value_type type);
 
 const char *sql_type_name(enum sql_type type);
 #define COLUMN_TYPE_SIZE 32

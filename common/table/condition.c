@@ -4,8 +4,7 @@
 #include "common/table/timestamp.h"
 #include "common/table/vectorized.h"
 
-/* Integers up to this size are exact as reals. */
-#define EXACT_REAL (INT64_C(1) << 53)
+#include <math.h>
 
 bool condition_can_compare(enum condition_kind kind, const struct column *column,
                            struct value *literal)
@@ -17,6 +16,9 @@ bool condition_can_compare(enum condition_kind kind, const struct column *column
     if (column->type == VALUE_REAL && literal->type == VALUE_INTEGER &&
         literal->integer >= -EXACT_REAL && literal->integer <= EXACT_REAL)
         *literal = value_real((double)literal->integer);
+    else if (column->type == VALUE_INTEGER && literal->type == VALUE_REAL &&
+             fabs(literal->real) <= EXACT_REAL && literal->real == (double)(int64_t)literal->real)
+        *literal = value_integer((int64_t)literal->real);
     else if (column->type == VALUE_TIMESTAMP && literal->type == VALUE_TEXT &&
              timestamp_parse(literal->text, &microseconds))
         *literal = value_timestamp(microseconds);

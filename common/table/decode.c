@@ -1,5 +1,6 @@
 #include "common/table/decode.h"
 
+#include "common/base/number.h"
 #include "common/table/encode.h"
 #include "common/table/vectorized.h"
 
@@ -8,11 +9,11 @@
 
 static bool make_room(struct vector *vector, size_t rows)
 {
-    size_t capacity = (rows + 8) & ~(size_t)7;
+    size_t capacity = roundup(rows + 1, 64);
 
     if (capacity > vector->capacity) {
         free(vector->words);
-        vector->words = malloc(capacity * (sizeof *vector->words + sizeof *vector->present));
+        vector->words = aligned_alloc(64, capacity * (sizeof *vector->words + sizeof *vector->present));
         vector->capacity = vector->words ? capacity : 0;
         vector->present = vector->words ? (uint8_t *)(vector->words + capacity) : NULL;
     }
@@ -68,12 +69,6 @@ static void get_presence(struct bytes *in, struct vector *vector, size_t rows, s
     in->failed |= found != expected || (bits && rows % 8 && bits[size - 1] >> rows % 8);
 }
 
-VECTORIZED static void fill(int64_t *words, size_t count, int64_t word)
-{
-    for (size_t i = 0; i < count; i++)
-        words[i] = word;
-}
-
 static void get_runs(struct bytes *in, struct vector *vector, const struct frame_column *column)
 {
     struct bytes runs = get_sized_block(in, &vector->scratch, MAX_RUNS_SIZE);
@@ -83,61 +78,86 @@ static void get_runs(struct bytes *in, struct vector *vector, const struct frame
         uint64_t offset = bytes_get_unsigned(&runs, (uint64_t)column->max - (uint64_t)column->min);
         size_t length = bytes_get_unsigned(&runs, column->present - done);
 
-        fill(vector->words + done, length, (int64_t)((uint64_t)column->min + offset));
+        fill_words(vector->words + done, length, (int64_t)((uint64_t)column->min + offset));
         done += length;
     }
     in->failed |= runs.failed || done != column->present;
 }
 
-VECTORIZED static void add_plane(uint64_t *restrict words, const uint8_t *plane, size_t count,
-                                 unsigned shift)
+typedef const uint8_t *restrict plane_list[sizeof(uint64_t)];
+
+/* `planes` is a constant wherever this is inlined. Halves take half as many instructions. Returns the
+ * largest offset. */
+static inline __attribute__((always_inline)) uint64_t
+join_so_many(uint64_t *restrict words, const plane_list from, size_t count, uint64_t min, unsigned planes)
 {
-    uint64_t kept = shift ? UINT64_MAX : 0;
-
-    for (size_t i = 0; i < count; i++)
-        words[i] = (words[i] & kept) | (uint64_t)plane[i] << shift;
-}
-
-static void sum_deltas(uint64_t *words, size_t count, unsigned planes)
-{
-    uint64_t mask = UINT64_MAX >> (64 - 8 * planes), sum = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        sum += words[i];
-        words[i] = sum & mask;
-    }
-}
-
-/* Returns the largest offset. */
-VECTORIZED static uint64_t add_minimum(uint64_t *words, size_t count, uint64_t min)
-{
+    uint32_t largest_low = 0;
     uint64_t largest = 0;
 
     for (size_t i = 0; i < count; i++) {
-        largest = words[i] > largest ? words[i] : largest;
-        words[i] += min;
+        uint32_t halves[2] = {0};
+
+#pragma GCC unroll 8
+        for (unsigned plane = 0; plane < planes; plane++)
+            halves[plane / 4] |= (uint32_t)from[plane][i] << plane % 4 * 8;
+
+        uint64_t offset = (uint64_t)halves[1] << 32 | halves[0];
+        if (planes <= 4)
+            largest_low = MAX(largest_low, halves[0]);
+        else
+            largest = MAX(largest, offset);
+        words[i] = min + offset;
     }
+    return largest | largest_low;
+}
+
+VECTORIZED static uint64_t join_planes(uint64_t *restrict words, const plane_list from, size_t count,
+                                       uint64_t min, unsigned planes)
+{
+#define JOIN_IF(number) planes == (number) ? join_so_many(words, from, count, min, number) :
+    return JOIN_IF(1) JOIN_IF(2) JOIN_IF(3) JOIN_IF(4) JOIN_IF(5) JOIN_IF(6) JOIN_IF(7)
+        join_so_many(words, from, count, min, 8);
+}
+
+VECTORIZED static uint64_t largest_offset(const uint64_t *words, size_t count, uint64_t min)
+{
+    uint64_t largest = 0;
+
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, words[i] - min);
     return largest;
+}
+
+/* Returns the largest offset. */
+static uint64_t sum_deltas(uint64_t *words, size_t count, uint64_t min, unsigned planes)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * planes), sum = 0;
+
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        sum += words[i];
+        words[i] = min + (sum & mask);
+    }
+    return largest_offset(words, count, min);
 }
 
 static void get_planes(struct bytes *in, struct vector *vector, const struct frame_column *column)
 {
-    uint64_t *words = (uint64_t *)vector->words;
+    uint64_t *words = (uint64_t *)vector->words, min = (uint64_t)column->min;
     size_t count = column->present;
-    uint8_t *plane = (uint8_t *)buffer_reserve(&vector->scratch, count);
     unsigned planes = plane_count(column);
+    char *room = buffer_reserve(&vector->scratch, count * planes);
+    bool has_deltas = column->encoding == ENCODING_DELTAS;
+    plane_list from = {0};
 
-    in->failed |= !plane || !planes;
-    for (unsigned i = 0; i < planes && !in->failed; i++) {
-        bytes_get_block(in, plane, count);
-        add_plane(words, plane, count, 8 * i);
-    }
+    in->failed |= !room || !planes;
+    for (unsigned i = 0; i < planes && !in->failed; i++)
+        from[i] = bytes_see_block(in, room + i * count, count);
     if (in->failed)
         return;
-    if (column->encoding == ENCODING_DELTAS)
-        sum_deltas(words, count, planes);
-    in->failed = add_minimum(words, count, (uint64_t)column->min) >
-                 (uint64_t)column->max - (uint64_t)column->min;
+
+    uint64_t largest = join_planes(words, from, count, has_deltas ? 0 : min, planes);
+    in->failed = (has_deltas ? sum_deltas(words, count, min, planes) : largest) > (uint64_t)column->max - min;
 }
 
 /* Moves the words from the front to their own rows. It has no branch to mispredict. */
@@ -162,7 +182,7 @@ static bool get_payload(struct vector *vector, const struct frame_column *column
     else
         memset(vector->present, 1, rows);
     if (column->encoding == ENCODING_CONSTANT)
-        fill(vector->words, column->present, column->min);
+        fill_words(vector->words, column->present, column->min);
     else if (column->encoding == ENCODING_RUNS)
         get_runs(&in, vector, column);
     else

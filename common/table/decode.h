@@ -30,7 +30,5 @@ static inline struct value vector_value(const struct vector *vector, size_t row)
         return value_null();
     if (vector->type == VALUE_TEXT)
         return value_text(vector->texts.items[vector->words[row]]);
-    if (vector->type == VALUE_REAL)
-        return value_real(word_to_real(vector->words[row]));
-    return (struct value){.type = vector->type, .integer = vector->words[row]};
+    return value_from_word(vector->type, vector->words[row]);
 }

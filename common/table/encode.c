@@ -111,7 +111,7 @@ static void put_planes(struct encoder *encoder, const struct raw_column *raw,
 
     for (unsigned i = 0; plane && i < plane_count(column); i++) {
         cut_plane(plane, raw->words, raw->word_count, column, 8 * i);
-        bytes_put_block(&encoder->payload, plane, raw->word_count, encoder->compression);
+        bytes_put_plane(&encoder->payload, plane, raw->word_count, encoder->compression);
     }
 }
 

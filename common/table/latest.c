@@ -7,33 +7,6 @@ static int metadata_index(const struct latest *latest, enum metadata which)
     return table_find_column(latest->table, table_metadata_column(which)->name);
 }
 
-/* One allocation holds the values and their text. */
-static struct value *copy_row(const struct batch *batch, size_t row)
-{
-    size_t count = batch->slots.count, size = count * sizeof(struct value);
-
-    for (size_t i = 0; i < count; i++) {
-        struct value value = batch_value(batch, i, row);
-
-        size += value.type == VALUE_TEXT ? strlen(value.text) + 1 : 0;
-    }
-
-    struct value *values = size ? malloc(size) : NULL;
-    if (!values)
-        return NULL;
-    char *text = (char *)(values + count);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = batch_value(batch, i, row);
-        if (values[i].type == VALUE_TEXT) {
-            char *end = stpcpy(text, values[i].text);
-
-            values[i].text = text;
-            text = end + 1;
-        }
-    }
-    return values;
-}
-
 static int add_row(struct latest *latest, const struct batch *batch, size_t row, int timestamp,
                    struct buffer *key)
 {
@@ -42,7 +15,7 @@ static int add_row(struct latest *latest, const struct batch *batch, size_t row,
         if (latest->table->columns.items[i].key)
             value_append_key(key, batch_value(batch, i, row));
 
-    struct value *values = key->failed ? NULL : copy_row(batch, row);
+    struct value *values = key->failed ? NULL : batch_copy_row(batch, row);
     struct latest_row *kept =
         values ? map_obtain(&latest->rows, buffer_text(key), key->size, sizeof *kept) : NULL;
     if (!kept) {

@@ -35,6 +35,7 @@ struct catalog {
     /* A frame could not be decoded, and the query went on without it. */
     void (*warn)(struct catalog *catalog, const char *warning);
     atomic_bool *cancelled; /* another thread may set it to end a query; NULL if none will */
+    struct explanation *explanation; /* while a query is only planned, for EXPLAIN */
 };
 
 /* Turns the failure to scan a frame into a warning, if the frame was at fault. */

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define TIMESTAMP_SECOND INT64_C(1000000)
+#define TIMESTAMP_MIN (-62167219200 * TIMESTAMP_SECOND)
 #define TIMESTAMP_SPELLING_SIZE 48
 
 /* The wall clock in microseconds, but always later than the last time that it was read. */
@@ -23,6 +24,6 @@ bool time_normalise(const char *text, char out[TIMESTAMP_SPELLING_SIZE]);
 /* Years 0 to 9999, in which spellings sort as their times do. */
 static inline bool timestamp_in_range(int64_t microseconds)
 {
-    return microseconds >= -62167219200 * TIMESTAMP_SECOND &&
+    return microseconds >= TIMESTAMP_MIN &&
            microseconds < 253402300800 * TIMESTAMP_SECOND;
 }

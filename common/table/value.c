@@ -120,3 +120,25 @@ void value_append_key(struct buffer *key, struct value value)
         buffer_append(key, &word, sizeof word);
     }
 }
+
+size_t values_size(const struct value *values, size_t count)
+{
+    size_t size = count * sizeof *values;
+
+    for (size_t i = 0; i < count; i++)
+        size += values[i].type == VALUE_TEXT ? strlen(values[i].text) + 1 : 0;
+    return size;
+}
+
+void values_copy(struct value *to, const struct value *values, size_t count)
+{
+    char *text = (char *)(to + count);
+
+    for (size_t i = 0; i < count; i++) {
+        to[i] = values[i];
+        if (values[i].type == VALUE_TEXT) {
+            to[i].text = text;
+            text = stpcpy(text, values[i].text) + 1;
+        }
+    }
+}

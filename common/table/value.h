@@ -16,6 +16,8 @@ enum value_type {
 };
 
 #define VALUE_MAX_TEXT ((size_t)8 << 20)
+/* Integers up to this size are exact as reals. */
+#define EXACT_REAL (INT64_C(1) << 53)
 
 /* Text is borrowed, and holds no zero byte. */
 struct value {
@@ -60,14 +62,14 @@ static inline int64_t word_from_real(double real)
     int64_t bits;
 
     memcpy(&bits, &real, sizeof bits);
-    return bits < 0 ? bits ^ INT64_MAX : bits;
+    return bits ^ (bits >> 63 & INT64_MAX);
 }
 
 static inline double word_to_real(int64_t word)
 {
     double real;
 
-    word = word < 0 ? word ^ INT64_MAX : word;
+    word ^= word >> 63 & INT64_MAX;
     memcpy(&real, &word, sizeof real);
     return real;
 }
@@ -77,6 +79,16 @@ static inline int64_t value_word(struct value value)
 {
     return value.type == VALUE_REAL ? word_from_real(value.real) : value.integer;
 }
+
+static inline struct value value_from_word(enum value_type type, int64_t word)
+{
+    return type == VALUE_REAL ? value_real(word_to_real(word))
+                              : (struct value){.type = type, .integer = word};
+}
+
+/* The room that values take with their text, which values_copy() puts after them. */
+size_t values_size(const struct value *values, size_t count);
+void values_copy(struct value *to, const struct value *values, size_t count);
 
 const char *value_type_name(enum value_type type);
 

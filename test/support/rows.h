@@ -13,3 +13,6 @@ const char *rows_join(row_list *rows, bool sorted);
 
 const char *rows_from_catalog(struct catalog *catalog, const char *sql, bool sorted);
 const char *rows_from_sqlite(sqlite3 *db, const char *sql, bool sorted);
+const char *rows_explained(struct catalog *catalog, const char *sql);
+/* Both must give the same names and rows, or fail with the same message. */
+void rows_compare(sqlite3 *judge, struct catalog *catalog, const char *sql, bool sorted);

@@ -70,14 +70,8 @@ static int tear_down(void **state)
 
 TEST(random_queries_get_the_answers_of_plain_sqlite)
 {
-    for (int round = dice_start(3000); round > 0; round--) {
-        const char *sql = random_sql_query();
-        const char *wanted = rows_from_sqlite(judge, sql, true);
-        const char *found = rows_from_catalog(&catalog, sql, true);
-
-        if (strcmp(wanted, found) != 0)
-            STOP("%s\nwanted %.300s\nfound  %.300s", sql, wanted, found);
-    }
+    for (int round = dice_start(3000); round > 0; round--)
+        rows_compare(judge, &catalog, random_sql_query(), true);
 }
 
 TEST(a_column_may_change_its_type_from_row_to_row)
