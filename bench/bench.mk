@@ -10,10 +10,12 @@ $B/bench/programs/events_lttng: PEER_LIBS = -llttng-ust -llttng-ust-common -ldl
 $B/bench/programs/text_inserts: PEER_LIBS = -lsqlite3
 $B/bench/programs/tls_echo: PEER_LIBS = -lmicrohttpd -lcurl
 $B/bench/programs/delay: PEER_LIBS = -lhiredis
-$B/bench/programs/typed_rows: PEER_LIBS = -L$(DUCKDB) -Wl,-rpath,$(DUCKDB),--allow-shlib-undefined -lduckdb
-$B/bench/programs/typed_rows: | $(DUCKDB)
+$B/bench/programs/latest_rows: PEER_LIBS = -lpq
+$B/bench/programs/typed_rows $B/bench/programs/queries: PEER_LIBS = -lsqlite3 \
+	-L$(DUCKDB) -Wl,-rpath,$(DUCKDB),--allow-shlib-undefined -lduckdb
+$B/bench/programs/typed_rows $B/bench/programs/queries: | $(DUCKDB)
 $(DUCKDB):
-	micromamba create -y -q -p $(@D) --override-channels -c conda-forge libduckdb
+	micromamba create -y -q -p $(@D) --override-channels -c conda-forge libduckdb duckdb-cli
 $B/bench/programs/read_events: $B/obj/bench/programs/read_events.o $(PARTS)
 	$(LINK) $(CLIENT_LIBS) $(OTF2_LIBS)
 $B/bench/programs/%: $B/obj/bench/programs/%.o | $(USER_LIBRARIES)

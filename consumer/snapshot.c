@@ -1,17 +1,21 @@
 #include "consumer/snapshot.h"
 
 #include "common/base/number.h"
+#include "common/db/explanation.h"
 #include "common/table/latest.h"
 #include "common/table/timestamp.h"
 
+#include <stdio.h>
+
 /* A guess at what another server holds, for the order of a join. */
 #define FAR_ROWS 1e5
+enum { MAX_EXPLAINED_PRODUCERS = 1000 };
 
 struct history_cursor {
     struct cursor cursor;
     struct snapshot *snapshot;
     size_t reader, far_frame;
-    struct store_entry *position;
+    struct store_pass pass;
     struct seen seen;
     struct sieve sieve;
 };
@@ -25,7 +29,7 @@ static int next_frame(struct cursor *cursor, struct frame **frame, struct error 
         struct frame *stored = NULL;
         bool is_own = self->reader < snapshot->readers.count;
         int status = is_own ? store_read_snapshot(snapshot->readers.items[self->reader],
-                                                  &self->position, &stored, err)
+                                                  &self->pass, &stored, err)
                             : far_rows_get(&snapshot->far, self->far_frame++, &stored,
                                            snapshot->mediator, err);
 
@@ -33,7 +37,6 @@ static int next_frame(struct cursor *cursor, struct frame **frame, struct error 
             return 0;
         if (status == 0) {
             self->reader++;
-            self->position = NULL;
         } else if (status > 0) {
             status = sieve_frame(&self->sieve, stored, frame, err);
         }
@@ -48,6 +51,7 @@ static void clean_up(struct cursor *cursor)
 {
     sieve_free(&((struct history_cursor *)cursor)->sieve);
     seen_free(&((struct history_cursor *)cursor)->seen);
+    batch_free(&((struct history_cursor *)cursor)->pass.batch);
 }
 
 static struct cursor *open_history(struct source *source, struct error *err)
@@ -57,17 +61,35 @@ static struct cursor *open_history(struct source *source, struct error *err)
     if (self) {
         self->cursor.clean_up = clean_up;
         self->snapshot = (struct snapshot *)source;
+        self->pass = (struct store_pass){source->table, .where = self->snapshot->where};
         self->sieve =
             access_sieve(&self->snapshot->access, self->snapshot->has_copies ? &self->seen : NULL);
     }
     return (struct cursor *)self;
 }
 
+/* Whether to take this producer's rows, which an explanation does not. */
+static bool takes_from(struct snapshot *snapshot, const struct registration *registration)
+{
+    struct mediator *mediator = snapshot->mediator;
+    char place[60];
+
+    if (!mediator_chooses(mediator, registration))
+        return false;
+    snapshot->producers++;
+    if (!mediator->catalog.explanation)
+        return true;
+    snprintf(place, sizeof place, "%s producer %d", registration->producer->kind == PRODUCER_PRIMARY ? "primary" : "secondary", registration->producer->id);
+    if (snapshot->producers <= MAX_EXPLAINED_PRODUCERS)
+        explain(&mediator->catalog, place, "give the %s rows of %s", query_type_name(mediator->terms.type), snapshot->rows.source.table->full_name);
+    return false;
+}
+
 static void add_history(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
 
-    if (!mediator_chooses(snapshot->mediator, registration))
+    if (!takes_from(snapshot, registration))
         return;
 
     struct store_reader *reader = calloc(1, sizeof *reader);
@@ -87,8 +109,8 @@ static void add_latest(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
 
-    if (mediator_chooses(snapshot->mediator, registration) &&
-        store_latest(registration->store, &snapshot->rows.frames, snapshot->err) < 0)
+    if (takes_from(snapshot, registration) &&
+        store_latest(registration->store, snapshot->key_table, snapshot->on_key, &snapshot->rows.frames, snapshot->err) < 0)
         snapshot->status = -1;
 }
 
@@ -102,32 +124,52 @@ static int keep_newest(struct snapshot *snapshot, frame_list *newest, struct err
     for (size_t i = 0; status == 0 && i < frames->count; i++)
         status = latest_add(&latest, frames->items[i], err);
     frame_list_clear(frames);
-    latest_forget(&latest, METADATA_LRT, timestamp_now());
-    snapshot->rows.source.rows = (double)latest.rows.count;
     if (status == 0)
         status = latest_to_frames(&latest, newest, err);
     latest_free(&latest);
     return status;
 }
 
+/* Takes over `frame`. */
+static int add_visible(struct snapshot *snapshot, struct sieve sieves[2], struct frame *frame, struct error *err)
+{
+    for (size_t i = 0; i < 2; i++) {
+        struct frame *passed = NULL;
+        int status = sieve_frame(&sieves[i], frame, &passed, err);
+
+        frame_release(frame);
+        if (status <= 0)
+            return status;
+        frame = passed;
+    }
+    snapshot->rows.source.rows += (double)frame->rows;
+    return frame_list_add(&snapshot->rows.frames, frame, err);
+}
+
 static int settle_latest(struct snapshot *snapshot, struct error *err)
 {
-    struct sieve sieve = access_sieve(&snapshot->access, NULL);
+    const struct table *base = &snapshot->access.relation->base->table;
+    struct condition expired = {CONDITION_LESS, .column = table_metadata_index(base, METADATA_LRT), value_timestamp(timestamp_now())};
+    struct sieve sieves[] = {{base, .where = &(struct condition){CONDITION_NOT, .operands = &expired}}, access_sieve(&snapshot->access, NULL)};
     frame_list newest = {0};
-    int status = keep_newest(snapshot, &newest, err);
+    int status = 0;
 
-    for (size_t i = 0; status == 0 && i < newest.count; i++) {
-        struct frame *visible;
-
-        if ((status = sieve_frame(&sieve, newest.items[i], &visible, err)) > 0)
-            status = frame_list_add(&snapshot->rows.frames, visible, err);
+    if (snapshot->producers + snapshot->far.fetches.all.count > 1) {
+        status = keep_newest(snapshot, &newest, err);
+    } else {
+        newest = snapshot->rows.frames;
+        snapshot->rows.frames = (frame_list){0};
     }
-    sieve_free(&sieve);
+    snapshot->rows.source.rows = 0;
+    for (size_t i = 0; status == 0 && i < newest.count; i++)
+        status = add_visible(snapshot, sieves, frame_share(newest.items[i]), err);
+    sieve_free(&sieves[0]);
+    sieve_free(&sieves[1]);
     frame_list_free(&newest);
     return status;
 }
 
-/* A newer row hides an older one even from a caller who may not read it, so all latest rows come.
+/* A newer row hides an older one even from a caller who may not read it, so only a condition on the key keeps latest rows away.
  */
 static int ask_peers(struct snapshot *snapshot, const struct condition *where, struct error *err)
 {
@@ -139,6 +181,11 @@ static int ask_peers(struct snapshot *snapshot, const struct condition *where, s
 
     fetch_request_rows(&request, snapshot->access.relation, history ? snapshot->access.where : NULL,
                        where);
+    for (size_t i = 0; i < peers.count; i++) {
+        if (peers.items[i].may_offer)
+            explain_where(&mediator->catalog, peers.items[i].site->url, history ? "send the history rows" : "send the latest rows", snapshot->rows.source.table, where);
+        peers.items[i].may_offer &= !mediator->catalog.explanation;
+    }
     status |= fetches_start(&snapshot->far.fetches, &peers, request, err);
     for (size_t i = 0; i < peers.count; i++)
         snapshot->has_copies |= peers.items[i].has_copies;
@@ -162,16 +209,25 @@ int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
     frame_source_init(&snapshot->rows, &relation->table);
     snapshot->mediator = mediator;
     snapshot->err = err;
+    snapshot->where = history && where ? condition_copy(where) : NULL;
     if (history)
         snapshot->rows.source.open = open_history;
     else if (!table_has_key(&relation->base->table))
         return error_set(err, "table %s " NO_LATEST_ROWS, relation->base->table.full_name);
     if (access_open(&snapshot->access, relation, &mediator->terms, "", mediator->cut_off, err) < 0)
         return -1;
+
+    /* Another server gives its condition as the predicate, and for latest rows only that on the key. */
+    struct condition *on_key = history ? NULL : condition_of_demands(where, &relation->table, true);
+    snapshot->on_key = where ? where : mediator->terms.peer.asks ? snapshot->access.where : NULL;
+    snapshot->key_table = where ? &relation->table : &relation->base->table;
     mediator_survey(mediator, relation, interest.where);
     registry_find(mediator->registry, &interest);
+    if (snapshot->producers > MAX_EXPLAINED_PRODUCERS)
+        explain(&mediator->catalog, "more producers", "%zu of them do the same", snapshot->producers - MAX_EXPLAINED_PRODUCERS);
     if (snapshot->status == 0 && mediator_has_peers(mediator) && !mediator->gives_part)
-        snapshot->status = ask_peers(snapshot, interest.where, err);
+        snapshot->status = ask_peers(snapshot, history ? where : on_key, err);
+    condition_free(on_key);
     return snapshot->status < 0 || history ? snapshot->status : settle_latest(snapshot, err);
 }
 
@@ -185,4 +241,5 @@ void snapshot_free(struct snapshot *snapshot)
     far_rows_free(&snapshot->far);
     frame_list_free(&snapshot->rows.frames);
     access_free(&snapshot->access);
+    condition_free(snapshot->where);
 }

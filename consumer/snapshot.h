@@ -8,8 +8,13 @@ struct snapshot {
     struct frame_source rows; /* a history snapshot reads through `readers` instead */
     struct mediator *mediator;
     struct access access;
+    struct condition *where; /* by which history is skipped; may be NULL */
     ARRAY(struct store_reader *) readers;
     struct far_rows far;
+    size_t producers; /* at this server */
+    /* While latest rows are taken: a condition that may give their key, and what it is on. */
+    const struct condition *on_key;
+    const struct table *key_table;
     bool has_copies; /* a secondary producer may hold the same rows as another */
     int status;
     struct error *err;

@@ -243,7 +243,7 @@ static int subscribe(struct strand *strand, struct error *err)
 
     strand->where =
         condition_of_demands(topic->filter ? filter_condition(topic->filter) : topic->access.where,
-                             relation->table.columns.count);
+                             &relation->table, false);
     strand->interest =
         (struct interest){relation_share(relation), strand->where, open_feed, strand, {0}};
     strand->far_sieve = (struct sieve){&relation->base->table, .seen = &strand->far_seen};

@@ -19,15 +19,19 @@ static int send_to(struct remote *remote, int id, struct request request, struct
     return status;
 }
 
+static int read_id(struct remote *remote, const struct reply *reply, struct error *err)
+{
+    if (reply->interval)
+        remote->interval = reply->interval;
+    return reply_as_number(reply, err);
+}
+
 /* One that is left half made would keep its named store from the next attempt. */
 static int establish(struct remote *remote, struct error *err)
 {
     struct reply reply = {0};
-    int id =
-        send_to(remote, -1, remote->creation, &reply, err) < 0 ? -1 : reply_as_number(&reply, err);
+    int id = send_to(remote, -1, remote->creation, &reply, err) < 0 ? -1 : read_id(remote, &reply, err);
 
-    if (reply.interval)
-        remote->interval = reply.interval;
     reply_free(&reply);
     for (size_t i = 0; id >= 0 && i < remote->declarations.count; i++) {
         if (send_to(remote, id, remote->declarations.items[i], NULL, err) < 0) {
@@ -39,13 +43,30 @@ static int establish(struct remote *remote, struct error *err)
     return id < 0 ? -1 : 0;
 }
 
-int remote_create(struct remote *remote, const struct site *site, struct request creation,
-                  struct error *err)
+static bool prepare(struct remote *remote, const struct site *site, struct request creation, struct error *err)
 {
     pthread_mutex_init(&remote->lock, NULL);
     remote->creation = creation;
     remote->id = -1;
-    if (!(remote->site = site ? site : site_find(NULL, err)) || establish(remote, err) < 0)
+    return (remote->site = site ? site : site_find(NULL, err));
+}
+
+int remote_create(struct remote *remote, const struct site *site, struct request creation,
+                  struct error *err)
+{
+    if (!prepare(remote, site, creation, err) || establish(remote, err) < 0)
+        return -1;
+    keep_alive_add(remote);
+    return 0;
+}
+
+int remote_query(struct remote *remote, struct request creation, struct reply *reply, struct error *err)
+{
+    struct request query = creation;
+
+    query.operation = "query";
+    if (!prepare(remote, NULL, creation, err) || send_to(remote, -1, query, reply, err) < 0 ||
+        (!reply->has_frames && (remote->id = read_id(remote, reply, err)) < 0))
         return -1;
     keep_alive_add(remote);
     return 0;

@@ -22,6 +22,14 @@ int subscriber_open(struct subscriber *subscriber, const struct site *site, stru
     return remote_create(&subscriber->remote, site, creation, err);
 }
 
+int subscriber_query(struct subscriber *subscriber, struct request creation, struct error *err)
+{
+    int status = remote_query(&subscriber->remote, creation, &subscriber->reply, err);
+
+    subscriber->has_reply = subscriber->reply.has_frames;
+    return status;
+}
+
 void subscriber_free(struct subscriber *subscriber)
 {
     remote_free(&subscriber->remote);
@@ -48,8 +56,9 @@ int subscriber_pop(struct subscriber *subscriber, int wait_ms, frame_list *frame
                    const char **warning, struct error *err)
 {
     struct reply *reply = &subscriber->reply;
-    int status = ask(subscriber, wait_ms, err);
+    int status = subscriber->has_reply ? 0 : ask(subscriber, wait_ms, err);
 
+    subscriber->has_reply = false;
     if (status < 0 && err->kind == ERROR_UNKNOWN_RESOURCE)
         status = ask(subscriber, wait_ms, err);
     if (status < 0 || frame_parse_all(reply->body.data, reply->body.size, frames, err) < 0) {

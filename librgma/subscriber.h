@@ -10,6 +10,7 @@ struct subscriber {
     struct reply reply;
     int64_t cursor;
     unsigned restorations_told;
+    bool has_reply; /* which has not been popped */
     bool ended;
 };
 
@@ -28,6 +29,8 @@ struct request subscriber_creation(struct subscriber_query query);
  * returns. Free the subscriber even after a failure. */
 int subscriber_open(struct subscriber *subscriber, const struct site *site, struct request creation,
                     struct error *err);
+/* The same, but it waits for the first rows, and a small result then takes no further call. */
+int subscriber_query(struct subscriber *subscriber, struct request creation, struct error *err);
 void subscriber_free(struct subscriber *subscriber);
 
 /* Appends the next frames to the empty list `frames`, waiting up to `wait_ms` for a row. The first

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/number.h"
 #include "common/table/timestamp.h"
+#include "common/table/zone.h"
 #include "producer/journal.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@
 /* A checkpoint rewrites all the latest rows, so it is not made for every expired frame. */
 #define CHECKPOINT_PERIOD (60 * SECOND)
 #define RATE_PERIOD (10 * SECOND)
+enum { ZONE_FRAMES = 32 };
 
 struct store_entry {
     struct store_entry *next;
@@ -17,7 +19,9 @@ struct store_entry {
     int64_t serial;             /* in the archive */
     int64_t arrival;            /* its place among all the server's frames */
     int64_t time, newest;
-    size_t rows;
+    size_t rows, rows_before;
+    struct frame *zone;       /* of the frames from here up to `zone_end`, once that is set */
+    struct store_entry *zone_end;
 };
 
 struct store {
@@ -27,7 +31,8 @@ struct store {
     bool holds_copies;
     int64_t retention;
     struct store_entry *first, *last, *first_in_memory;
-    size_t size, rows;
+    struct store_entry *zone_start; /* of the one that is being filled; NULL for none */
+    size_t size, rows, appended;
     double rate; /* as it was when the last frame came */
     int64_t rate_time;
     int64_t newest; /* the timestamp of any row that it ever had */
@@ -50,6 +55,9 @@ static void drop_first(struct store *store)
         store->last = NULL;
     if (store->first_in_memory == entry)
         store->first_in_memory = entry->next;
+    if (store->zone_start == entry)
+        store->zone_start = NULL;
+    frame_release(entry->zone);
     store->rows -= entry->rows;
     store->size -= storage_cost(entry->stored.size);
     if (store->archive.database)
@@ -179,6 +187,7 @@ struct store_activity store_activity(struct store *store)
 
 static void link_entry(struct store *store, struct store_entry *entry)
 {
+    entry->rows_before = store->last ? store->last->rows_before + store->last->rows : 0;
     *(store->last ? &store->last->next : &store->first) = entry;
     store->last = entry;
     store->last_serial = entry->serial;
@@ -300,6 +309,20 @@ static int prepare(struct store *store, struct frame *frame, int64_t last_serial
     return store->latest.table ? latest_decode(&store->latest, frame, &admission->batch, err) : 0;
 }
 
+/* The first frames have none, since most stores never get many. */
+static void add_to_zone(struct store *store, struct store_entry *entry, const struct frame *frame)
+{
+    struct store_entry *start = store->zone_start;
+
+    if (++store->appended % ZONE_FRAMES == 0) {
+        store->zone_start = (entry->zone = zone_create(frame)) ? entry : NULL;
+    } else if (start && !zone_widen(start->zone, frame)) {
+        store->zone_start = NULL;
+    } else if (start && store->appended % ZONE_FRAMES == ZONE_FRAMES - 1) {
+        start->zone_end = entry;
+    }
+}
+
 /* An archive gives an earlier serial to a frame that it has already. */
 static void admit(struct store *store, struct archived_frame about, struct admission *admission)
 {
@@ -315,6 +338,7 @@ static void admit(struct store *store, struct archived_frame about, struct admis
         store->gap = MAX(store->gap, about.newest);
     if (!store->archive.database)
         admission->entry->stored = storage_keep(store->storage, about.frame);
+    add_to_zone(store, admission->entry, about.frame);
     link_entry(store, admission->entry);
     admission->entry = NULL;
 }
@@ -389,7 +413,7 @@ int64_t store_archive_id(const struct store *store)
 static void forget_expired_latest(struct store *store)
 {
     if (store->latest.table)
-        latest_forget(&store->latest, METADATA_LRT, clock_wall() / MICROSECOND);
+        latest_forget(&store->latest, clock_wall() / MICROSECOND);
 }
 
 bool store_purge(struct store *store, int64_t now)
@@ -404,10 +428,10 @@ bool store_purge(struct store *store, int64_t now)
     return has_rows;
 }
 
-int store_latest(struct store *store, frame_list *out, struct error *err)
+int store_latest(struct store *store, const struct table *view, const struct condition *where, frame_list *out, struct error *err)
 {
     pthread_mutex_lock(&store->lock);
-    int status = store->latest.table ? latest_to_frames(&store->latest, out, err) : 0;
+    int status = store->latest.table ? latest_find(&store->latest, view, where, out, err) : 0;
     pthread_mutex_unlock(&store->lock);
     return status;
 }
@@ -424,8 +448,8 @@ void store_open_reader(struct store *store, struct store_reader *reader, int64_t
     };
     while (reader->next && reader->next->newest < timestamp)
         reader->next = reader->next->next;
-    for (const struct store_entry *entry = reader->next; entry; entry = entry->next)
-        reader->rows += entry->rows;
+    if (reader->next)
+        reader->rows = store->last->rows_before + store->last->rows - reader->next->rows_before;
     list_append(&store->readers, &reader->link);
     if (reader->inbox && has_news(reader))
         post(reader);
@@ -462,14 +486,23 @@ int store_read(struct store_reader *reader, struct store_news *news, struct erro
     return status;
 }
 
-int store_read_snapshot(const struct store_reader *reader, struct store_entry **position,
-                        struct frame **frame, struct error *err)
+static bool can_skip(const struct store_reader *reader, const struct store_entry *entry, struct store_pass *pass)
 {
-    if (!reader->next || *position == reader->last)
+    return pass->where && entry->zone_end && entry->zone_end->serial < reader->last->serial &&
+           zone_rules_out(entry->zone, pass->table, pass->where, &pass->batch);
+}
+
+int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass, struct frame **frame, struct error *err)
+{
+    if (!reader->next || pass->position == reader->last) {
+        pass->position = NULL;
         return 0;
+    }
     pthread_mutex_lock(&reader->store->lock);
-    *position = *position ? (*position)->next : reader->next;
-    *frame = fetch(reader->store, *position, err);
+    pass->position = pass->position ? pass->position->next : reader->next;
+    while (can_skip(reader, pass->position, pass))
+        pass->position = pass->position->zone_end->next;
+    *frame = fetch(reader->store, pass->position, err);
     pthread_mutex_unlock(&reader->store->lock);
     return *frame ? 1 : -1;
 }

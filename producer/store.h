@@ -39,7 +39,8 @@ int store_append(struct store *store, const struct relation *relation, struct fr
 void store_note_gap(struct store *store);
 /* Drops what has expired. Returns whether any row is left. */
 bool store_purge(struct store *store, int64_t now);
-int store_latest(struct store *store, frame_list *out, struct error *err);
+/* As latest_find(). */
+int store_latest(struct store *store, const struct table *view, const struct condition *where, frame_list *out, struct error *err);
 /* The label that would follow the last frame's; zero if there is none. */
 struct frame_label store_next_label(struct store *store);
 /* For a secondary producer that opens a named store again. */
@@ -85,6 +86,14 @@ struct store_news {
 
 /* For a continuous reader that its inbox gave. Returns 1, 0 once the store has ended, or -1. */
 int store_read(struct store_reader *reader, struct store_news *news, struct error *err);
-/* For a snapshot. Start with *position NULL. Returns 1 with a frame, 0 at the end, or -1. */
-int store_read_snapshot(const struct store_reader *reader, struct store_entry **position,
-                        struct frame **frame, struct error *err);
+
+/* Start with it zeroed but for the first two, which it borrows. Free the batch afterwards. */
+struct store_pass {
+    const struct table *table;
+    const struct condition *where; /* frames with no row that meets it may be left out; or NULL */
+    struct store_entry *position;
+    struct batch batch;
+};
+
+/* For a snapshot. Returns 1 with a frame, or -1; or 0 at the end, when the pass can take another. */
+int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass, struct frame **frame, struct error *err);

@@ -163,24 +163,50 @@ static int pop_json(struct call *call)
     return 0;
 }
 
+/* Returns 1 if they are the last, 0 if not, or -1. */
+static int give_frames(struct call *call, struct claim claim, int64_t cursor, int64_t wait, bool only_all)
+{
+    struct consumer_reply popped = {0};
+
+    if (consumer_pop_frames(call->services->consumers, claim, cursor, wait, &call->reply->body, &popped, &call->err) < 0)
+        return -1;
+    if (only_all && !popped.ended) {
+        buffer_clear(&call->reply->body);
+    } else {
+        call->reply->type = FRAMES_CONTENT_TYPE;
+        if (popped.ended)
+            http_add_header(call->reply, END_HEADER, "true");
+        if (popped.warning.size)
+            http_add_header(call->reply, WARNING_HEADER, buffer_text(&popped.warning));
+        call->reply->headers.failed |= popped.warning.failed;
+    }
+    buffer_free(&popped.warning);
+    return popped.ended;
+}
+
 static int pop_frames(struct call *call)
 {
     struct claim claim = call_claim(call);
     int64_t cursor = call_number(call, "cursor", 0, INT64_MAX / 2);
     int64_t wait = call_optional_number(call, "waitMs", 0, MAX_WAIT_MS, 0) * MILLISECOND;
-    struct consumer_reply popped = {0};
 
-    if (call->failed || consumer_pop_frames(call->services->consumers, claim, cursor, wait,
-                                            &call->reply->body, &popped, &call->err) < 0)
-        return -1;
-    call->reply->type = FRAMES_CONTENT_TYPE;
-    if (popped.ended)
-        http_add_header(call->reply, END_HEADER, "true");
-    if (popped.warning.size)
-        http_add_header(call->reply, WARNING_HEADER, buffer_text(&popped.warning));
-    call->reply->headers.failed |= popped.warning.failed;
-    buffer_free(&popped.warning);
-    return 0;
+    return call->failed ? -1 : give_frames(call, claim, cursor, wait, false);
+}
+
+/* A result that fits one reply needs no consumer afterwards. Any other waits in the consumer. */
+static int query(struct call *call)
+{
+    call_text(call, "select");
+
+    struct consumer_request request = read_request(call);
+    struct claim claim = {call->caller, 0, call->failed ? -1 : start(call, request)};
+    int status = claim.id < 0 ? -1 : give_frames(call, claim, 0, 0, true);
+
+    if (status == 0)
+        return reply_resource(call, claim.id);
+    if (claim.id >= 0)
+        consumer_close(call->services->consumers, claim, &(struct error){0});
+    return status;
 }
 
 static void add_column(void *tuples, const char *name, const char *type)
@@ -233,6 +259,7 @@ const struct operation consumer_operations[] = {
     {"popJson", pop_json, AT(CONSUMER) | WAITS},
     {"pop", pop, AT(CONSUMER)},
     {"createConsumer", create, AT(CONSUMER) | CREATES | READS_SHARED},
+    {"query", query, AT(CONSUMER) | CREATES | READS_SHARED},
     {"createPeerConsumer", create_for_peer, AT(CONSUMER) | READS_SHARED},
     {"getColumns", get_columns, AT(CONSUMER)},
     {"abort", abort_query, AT(CONSUMER)},

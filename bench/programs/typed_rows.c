@@ -1,83 +1,21 @@
 /* typed_rows rgma|duckdb ROWS BATCH: prints the seconds that it takes to store so many rows. */
-#include "bench/programs/workload.h"
-
-/* Declared here so that the lint needs no DuckDB. Each returns 0 for success. */
-int duckdb_open(const char *path, void **database);
-int duckdb_connect(void *database, void **connection);
-int duckdb_query(void *connection, const char *sql, void *result);
-int duckdb_appender_create(void *connection, const char *schema, const char *table,
-                           void **appender);
-int duckdb_append_int32(void *appender, int32_t value);
-int duckdb_append_int64(void *appender, int64_t value);
-int duckdb_append_double(void *appender, double value);
-int duckdb_append_varchar(void *appender, const char *value);
-int duckdb_appender_end_row(void *appender);
-int duckdb_appender_close(void *appender);
-
-static double with_rgma(long rows, int batch)
-{
-    RGMAPrimaryProducer *producer = sample_producer();
-    RGMAValue *values = calloc((size_t)batch, COLUMN_COUNT * sizeof *values);
-    int64_t start = clock_monotonic();
-
-    require(values, "memory");
-    for (long i = 0; i < rows;) {
-        for (RGMAValue *at = values; at < values + (size_t)batch * COLUMN_COUNT;) {
-            struct sample row = sample_at(i++);
-
-            *at++ = RGMA_integer(row.id);
-            *at++ = RGMA_text(row.host);
-            *at++ = RGMA_integer(row.time);
-            *at++ = RGMA_text(row.state);
-            *at++ = RGMA_integer(row.bytes);
-            *at++ = RGMA_integer(row.cpus);
-            *at++ = RGMA_real(row.usage);
-        }
-        MUST(RGMAPrimaryProducer_insertRows(producer, "Sample", batch, COLUMN_COUNT, values,
-                                            &exception));
-    }
-
-    double seconds = seconds_since(start);
-    sample_producer_end(producer, rows);
-    free(values);
-    return seconds;
-}
-
-/* The appender flushes when it likes, which is its fastest way. */
-static double with_duckdb(long rows)
-{
-    void *database, *connection, *appender;
-
-    require(!duckdb_open(NULL, &database) && !duckdb_connect(database, &connection) &&
-                !duckdb_query(connection, "CREATE TABLE Sample " COLUMNS, NULL) &&
-                !duckdb_appender_create(connection, NULL, "Sample", &appender),
-            "opening DuckDB");
-
-    int64_t start = clock_monotonic();
-    for (long i = 0; i < rows; i++) {
-        struct sample row = sample_at(i);
-
-        duckdb_append_int64(appender, row.id);
-        duckdb_append_varchar(appender, row.host);
-        duckdb_append_int64(appender, row.time);
-        duckdb_append_varchar(appender, row.state);
-        duckdb_append_int64(appender, row.bytes);
-        duckdb_append_int32(appender, row.cpus);
-        duckdb_append_double(appender, row.usage);
-        require(!duckdb_appender_end_row(appender), "appending");
-    }
-    require(!duckdb_appender_close(appender), "flushing");
-    return seconds_since(start);
-}
+#include "bench/programs/loading.h"
 
 int main(int argc, char **argv)
 {
     require(argc == 4, "usage");
 
     long rows = strtol(argv[2], NULL, 10);
-    int batch = (int)strtol(argv[3], NULL, 10);
+    RGMAPrimaryProducer *producer = strcmp(argv[1], "rgma") ? NULL : sample_producer();
+    void *connection = producer ? NULL : open_duckdb();
+    int64_t start = clock_monotonic();
 
-    require(batch > 0 && rows % batch == 0, "whole batches");
-    printf("%g\n", strcmp(argv[1], "rgma") ? with_duckdb(rows) : with_rgma(rows, batch));
+    if (producer)
+        load_rgma(producer, rows, (int)strtol(argv[3], NULL, 10));
+    else
+        load_duckdb(connection, rows);
+    printf("%g\n", seconds_since(start));
+    if (producer)
+        sample_producer_end(producer, rows);
     return 0;
 }

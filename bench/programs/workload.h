@@ -88,3 +88,14 @@ static inline double seconds_since(int64_t start)
 {
     return (double)(clock_monotonic() - start) / SECOND;
 }
+
+static inline int compare_reals(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static inline double median_of(double *samples, size_t count)
+{
+    qsort(samples, count, sizeof *samples, compare_reals);
+    return samples[count / 2];
+}

@@ -12,6 +12,7 @@
 const struct command commands[] = {
     {"select", "...", "query, in the way that \"set query\" chose", run_select},
     {"with", "... select ...", "the same, with named subqueries", run_select},
+    {"explain", "select ...", "which producers a query asks, and what runs where", run_select},
     {"insert", "into TABLE [(COLUMNS)] values (...), ...", "publish rows", run_insert},
     {"import", "FILE into TABLE", "publish CSV or JSON lines; - is standard input", run_import},
     {"create table", "TABLE (COLUMN TYPE, ...)", "with the current rules", run_create_table},

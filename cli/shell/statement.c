@@ -11,7 +11,7 @@
 
 static bool is_sql(struct token first)
 {
-    return token_is(first, "SELECT WITH INSERT") ||
+    return token_is(first, "SELECT WITH EXPLAIN INSERT") ||
            (token_is(first, "CREATE ALTER DROP") && !token_is(token_after(first), "TOKEN"));
 }
 

@@ -3,7 +3,7 @@
 #include "common/base/number.h"
 #include "common/table/vectorized.h"
 
-enum { MAX_BOX = 1 << 23, FREE_BOX = 1 << 16, CELLS_PER_ROW = 16, LOOK_AHEAD = 16 };
+enum { MAX_BOX = 1 << 23, FREE_BOX = 1 << 16, CELLS_PER_ROW = 32, CACHED_BOX = 1 << 16, LOOK_AHEAD = 16 };
 
 struct group_slot {
     uint32_t hash, number; /* as in the box */
@@ -111,8 +111,8 @@ static bool move_box(struct groups *self, const struct values *keys)
     }
 
     int64_t cost = (int64_t)(size / CELLS_PER_ROW + self->count);
-    uint32_t *box = cost <= self->credit + FREE_BOX / CELLS_PER_ROW ? calloc(size, sizeof *box) : NULL;
-    if (!box)
+    uint32_t *box = NULL;
+    if (cost > self->credit + FREE_BOX / CELLS_PER_ROW || !array_grow(&box, &(size_t){0}, size, sizeof *box))
         return false;
     free(self->box);
     self->box = box;
@@ -157,6 +157,7 @@ static void number_by_box(struct groups *self, const struct values *keys, size_t
                           uint32_t *restrict numbers)
 {
     uint32_t *restrict box = self->box;
+    size_t fetched = self->box_size > CACHED_BOX ? count - MIN(count, 2 * LOOK_AHEAD) : 0;
 
     for (; self->boxed < self->count; self->boxed++)
         enter_in_box(self, self->boxed);
@@ -167,6 +168,8 @@ static void number_by_box(struct groups *self, const struct values *keys, size_t
     for (size_t i = 0; i < count; i++) {
         uint32_t found = box[numbers[i]];
 
+        if (i < fetched)
+            __builtin_prefetch(&box[numbers[i + 2 * LOOK_AHEAD]]);
         if (__builtin_expect(!found, 0)) {
             stage(self, keys, i);
             found = box[numbers[i]] = (uint32_t)++self->count;
@@ -207,9 +210,9 @@ static bool prepare_slots(struct groups *self, size_t coming)
     while (count < 2 * (self->count + coming))
         count *= 4;
     if (count > old_count) {
-        struct group_slot *slots = calloc(count, sizeof *slots);
+        struct group_slot *slots = NULL;
 
-        if (!slots)
+        if (!array_grow(&slots, &(size_t){0}, count, sizeof *slots))
             return false;
         self->slots = slots;
         self->slot_count = count;

@@ -2,6 +2,7 @@
 
 #include "common/base/number.h"
 #include "common/base/pool.h"
+#include "common/base/prefetch.h"
 
 /* Frames that were read for this pass should still be in the cache when their turn comes. */
 #define WINDOW_MEMORY (2 * MIB)
@@ -96,6 +97,7 @@ static int fill(struct crew *crew, struct window *window, struct error *err)
             frame_release(frame);
             return error_no_memory(err);
         }
+        prefetch(frame->columns, MIN(frame->column_count, 16) * (sizeof *frame->columns + 16));
         window->rows += frame->rows;
         memory += frame->references == 1 ? frame_memory(frame) : 0;
     }

@@ -5,7 +5,7 @@
 static const struct frame_column *match_column(const struct frame *frame, size_t position,
                                                const char *name)
 {
-    if (position < frame->column_count && !strcasecmp(frame->columns[position].name, name))
+    if (position < frame->column_count && !strcmp(frame->columns[position].name, name))
         return &frame->columns[position];
     return frame_find_column(frame, name);
 }

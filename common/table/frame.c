@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 enum { SIZE_AT = 4, CHECKSUM_AT = 8, CHECKED_FROM = 16, TYPE_BITS = 3, BY_PATTERN = 0x20 };
+enum { SCATTERED_SIZE = 4096, USUAL_NAME_SIZE = 20 };
 
 static int damaged(struct error *err, const char *why)
 {
@@ -54,20 +55,35 @@ static void parse_column(struct bytes *in, const struct frame *frame, struct fra
     column->payload = bytes_take(in, column->payload_size);
 }
 
+/* In a large frame each name is on a page of its own, and a scan that skips the frame would touch them
+ * all. */
+static void gather_names(struct frame *frame, char *room, size_t size)
+{
+    for (size_t i = 0, used = 0; i < frame->column_count; i++) {
+        size_t own = strlen(frame->columns[i].name) + 1;
+
+        if (own > size - used)
+            return;
+        frame->columns[i].name = memcpy(room + used, frame->columns[i].name, own);
+        used += own;
+    }
+}
+
 /* Copies `size` bytes whose checksum is known to be right. */
 static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
 {
     struct bytes in = {bytes + CHECKED_FROM, bytes + size, false};
     size_t count = bytes_get_unsigned(&in, FRAME_MAX_COLUMNS);
     size_t skipped = (size_t)(in.at - bytes);
-    struct frame *frame = malloc(sizeof *frame + count * sizeof *frame->columns + size);
+    size_t names_size = size > SCATTERED_SIZE ? count * USUAL_NAME_SIZE : 0;
+    struct frame *frame = malloc(sizeof *frame + count * sizeof *frame->columns + names_size + size);
 
     if (!frame) {
         error_no_memory(err);
         return NULL;
     }
     *frame = (struct frame){.references = 1, .column_count = count, .size = size};
-    frame->bytes = memcpy(frame->columns + count, bytes, size);
+    frame->bytes = memcpy((char *)(frame->columns + count) + names_size, bytes, size);
     in.at = frame->bytes + skipped;
     in.end = frame->bytes + size;
     frame->rows = bytes_get_unsigned(&in, FRAME_MAX_ROWS);
@@ -85,6 +101,7 @@ static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
         free(frame);
         return NULL;
     }
+    gather_names(frame, (char *)(frame->columns + count), names_size);
     return frame;
 }
 

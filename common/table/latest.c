@@ -1,5 +1,6 @@
 #include "common/table/latest.h"
 
+#include "common/base/number.h"
 #include "common/table/builder.h"
 
 static int metadata_index(const struct latest *latest, enum metadata which)
@@ -42,7 +43,10 @@ int latest_add_batch(struct latest *latest, const struct batch *batch, struct er
 {
     struct buffer key = {0};
     int timestamp = metadata_index(latest, METADATA_TIMESTAMP), status = 0;
+    int expiry = metadata_index(latest, METADATA_LRT);
+    const struct frame_column *expiries = expiry < 0 ? NULL : batch->slots.items[expiry].source;
 
+    latest->first_expiry = MIN(latest->first_expiry, frame_column_has_nulls(expiries) ? 0 : expiries->min);
     for (size_t row = 0; status == 0 && row < batch->rows; row++)
         if (add_row(latest, batch, row, timestamp, &key) < 0)
             status = error_no_memory(err);
@@ -75,33 +79,63 @@ int latest_change_table(struct latest *latest, const struct table *table, struct
     return status;
 }
 
-void latest_forget(struct latest *latest, enum metadata column, int64_t limit)
+void latest_forget(struct latest *latest, int64_t now)
 {
-    int index = metadata_index(latest, column);
+    int index = metadata_index(latest, METADATA_LRT);
 
+    if (index < 0 || now <= latest->first_expiry)
+        return;
+    latest->first_expiry = INT64_MAX;
     MAP_EACH (struct latest_row, row, &latest->rows) {
-        if (index >= 0 && row->values[index].integer < limit) {
-            free(row->values);
-            map_remove(&latest->rows, row);
+        if (row->values[index].integer >= now) {
+            latest->first_expiry = MIN(latest->first_expiry, row->values[index].integer);
+            continue;
         }
+        free(row->values);
+        map_remove(&latest->rows, row);
     }
 }
 
-int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err)
+static int write_rows(const struct table *table, const struct latest_row *row, bool only_one, frame_list *out, struct error *err)
 {
-    struct frame_label label = {.table = latest->table->full_name};
+    struct frame_label label = {.table = table->full_name};
     struct builder builder = {0};
-    int status = builder_add_table(&builder, latest->table, true, err);
+    int status = builder_add_table(&builder, table, true, err);
 
-    for (struct latest_row *row = map_first(&latest->rows); row && status == 0;) {
+    while (row && status == 0) {
         status = builder_add_row(&builder, row->values, err);
-        row = map_next(row);
+        row = only_one ? NULL : map_next(row);
         if (status == 0 && (!row || builder_full(&builder)))
             status =
                 frame_list_add(out, builder_finish(&builder, label, COMPRESSION_NONE, err), err);
     }
     builder_free(&builder);
     return status;
+}
+
+int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err)
+{
+    return write_rows(latest->table, map_first(&latest->rows), false, out, err);
+}
+
+int latest_find(const struct latest *latest, const struct table *view, const struct condition *where, frame_list *out, struct error *err)
+{
+    struct buffer key = {0};
+    bool is_given = true;
+
+    for (size_t i = 0; is_given && i < latest->table->columns.count; i++) {
+        const struct column *column = &latest->table->columns.items[i];
+        int twin = column->key ? table_find_column(view, column->name) : -1;
+        struct value value = twin < 0 ? value_null() : condition_demands(where, (size_t)twin);
+
+        if (column->key && (is_given = value.type == column->type))
+            value_append_key(&key, value);
+    }
+    is_given &= !key.failed;
+
+    const struct latest_row *first = is_given ? map_find(&latest->rows, key.data, key.size) : map_first(&latest->rows);
+    buffer_free(&key);
+    return write_rows(latest->table, first, is_given, out, err);
 }
 
 void latest_free(struct latest *latest)

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "common/base/map.h"
-#include "common/table/batch.h"
+#include "common/table/condition.h"
 
 /* Start with it zeroed but for `table`, which it borrows. */
 struct latest {
     const struct table *table;
     struct map rows;
+    int64_t first_expiry; /* no row has an earlier RgmaLRT; 0 if that is not known */
 };
 
 /* The records of `rows`. */
@@ -24,7 +25,10 @@ int latest_decode(const struct latest *latest, struct frame *frame, struct batch
 int latest_add_batch(struct latest *latest, const struct batch *batch, struct error *err);
 /* Gives the rows the columns of another version of the table, or else changes nothing. */
 int latest_change_table(struct latest *latest, const struct table *table, struct error *err);
-/* Forgets the rows whose timestamp in this column is before `limit`, in microseconds. */
-void latest_forget(struct latest *latest, enum metadata column, int64_t limit);
+/* Forgets the rows whose RgmaLRT is before this timestamp. */
+void latest_forget(struct latest *latest, int64_t now);
 int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err);
+/* The same, but it may leave out rows that fail `where`, which is on `view`: some of the table's
+ * columns, in any version. A condition that gives the whole key takes one look. */
+int latest_find(const struct latest *latest, const struct table *view, const struct condition *where, frame_list *out, struct error *err);
 void latest_free(struct latest *latest);

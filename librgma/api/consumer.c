@@ -46,8 +46,8 @@ static void add_producers(struct request *creation, int count,
     buffer_free(&text);
 }
 
-RGMAConsumer *RGMAConsumer_create(const char *query, RGMAQueryType queryType, int interval,
-                                  int timeout, int numProducers, RGMAResourceEndpoint *producers,
+static RGMAConsumer *create(const char *query, RGMAQueryType queryType, int interval,
+                                  int timeout, int numProducers, const RGMAResourceEndpoint *producers, bool waits,
                                   RGMAException **exception)
 {
     bool with_interval = queryType >= RGMAQueryTypeWithInterval_C;
@@ -67,12 +67,25 @@ RGMAConsumer *RGMAConsumer_create(const char *query, RGMAQueryType queryType, in
             (enum query_type)(queryType % QUERY_TYPE_COUNT), &query, 1, interval, timeout, 0});
 
         add_producers(&creation, numProducers, producers);
-        status = subscriber_open(&consumer->subscriber, NULL, creation, &err);
+        status = waits ? subscriber_query(&consumer->subscriber, creation, &err) : subscriber_open(&consumer->subscriber, NULL, creation, &err);
     }
     exception_report(exception, status, &err);
     if (consumer && status < 0)
         free_consumer(consumer);
     return status < 0 ? NULL : consumer;
+}
+
+RGMAConsumer *RGMAConsumer_create(const char *query, RGMAQueryType queryType, int interval,
+                                  int timeout, int numProducers, RGMAResourceEndpoint *producers,
+                                  RGMAException **exception)
+{
+    return create(query, queryType, interval, timeout, numProducers, producers, false, exception);
+}
+
+RGMAConsumer *RGMAConsumer_query(const char *query, RGMAQueryType queryType, int interval, int timeout,
+                                 RGMAException **exception)
+{
+    return create(query, queryType, interval, timeout, 0, NULL, true, exception);
 }
 
 static void add_warning(RGMABatch *batch, const char *warning)

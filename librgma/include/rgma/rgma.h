@@ -283,6 +283,11 @@ int RGMAConsumer_hasAborted(RGMAConsumer *consumer, RGMAException **exception);
 void RGMAConsumer_close(RGMAConsumer *consumer, RGMAException **exception);
 void RGMAConsumer_destroy(RGMAConsumer *consumer, RGMAException **exception);
 
+/* An addition: like create, but it works out the first rows before it returns. A small result then
+ * takes one call to the server in all, with its pops and its close. */
+RGMAConsumer *RGMAConsumer_query(const char *query, RGMAQueryType queryType, int interval,
+                                 int timeout, RGMAException **exception);
+
 /* An addition: typed rows. It waits as popWait does. The batch and its text belong to the
  * consumer, and last until its next pop. */
 typedef struct RGMABatch_S RGMABatch;
