@@ -81,9 +81,10 @@ $(PARTS): $(filter-out %/main.o,$(call objects,common/*/*.c librgma/*.c schema/*
 	$(call SAY,AR) rm -f $@ && $(AR) qcs $@ $^
 
 # The tree in $B is laid out as an installed one.
-PROGRAMS = $B/bin/grm $B/bin/rgmad $B/libexec/grm-monitor $B/libexec/rgma-browse
+PROGRAMS = $B/bin/grm $B/libexec/grm $B/bin/rgmad $B/libexec/grm-monitor $B/libexec/rgma-browse
 CLIENT_PROGRAMS = $B/bin/rgma $B/bin/rgma-sp
-$B/bin/grm: $(call objects,grm/cmd/*.c grm/export/*.c)
+$B/bin/grm: $(call objects,grm/front/*.c $(patsubst %,grm/cmd/%.c,options sql stream hang diff)) | $B/libexec/grm
+$B/libexec/grm: $(call objects,grm/cmd/*.c grm/export/*.c)
 $B/bin/rgmad: $B/obj/server/main.o
 $B/libexec/grm-monitor: $B/obj/grm/monitor/main.o
 $B/libexec/rgma-browse: $B/obj/cli/browse/main.o

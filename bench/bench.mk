@@ -10,6 +10,7 @@ $B/bench/programs/events_lttng: PEER_LIBS = -llttng-ust -llttng-ust-common -ldl
 $B/bench/programs/text_inserts: PEER_LIBS = -lsqlite3
 $B/bench/programs/tls_echo: PEER_LIBS = -lmicrohttpd -lcurl
 $B/bench/programs/delay: PEER_LIBS = -lhiredis
+$B/bench/programs/fan_out: PEER_LIBS = -lnats
 $B/bench/programs/latest_rows: PEER_LIBS = -lpq
 $B/bench/programs/typed_rows $B/bench/programs/queries: PEER_LIBS = -lsqlite3 \
 	-L$(DUCKDB) -Wl,-rpath,$(DUCKDB),--allow-shlib-undefined -lduckdb

@@ -75,4 +75,4 @@ for _ in 1 2 3; do
 done
 report "One event, sustained" ns "$(median ours)" LTTng-UST "$(median theirs)" "<= 0.5"
 report "Events to a live consumer and a file" M/s "$(median ours-live)" \
-    "LTTng live" "$(median theirs-live)" ">= 4"
+    "LTTng live" "$(median theirs-live)" ">= 10"

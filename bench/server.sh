@@ -72,6 +72,14 @@ for measure in median percentile_99; do
         "Redis Streams" "$($measure their_delays)" "<= 1"
 done
 
+nats-server --addr 127.0.0.1 --port 14222 2>nats.log &
+wait_until grep -q "Server is ready" nats.log
+for batch in 1000 1; do
+    rows=$((batch == 1 ? 10000 : 200000))
+    race "To 100 consumers, $batch rows a call" NATS ">= 2" $((100 * rows)) \
+        "fan_out $rows $batch" "fan_out $rows $batch nats://127.0.0.1:14222"
+done
+
 stop
 serve
 start=$(now)

@@ -46,8 +46,7 @@ static int ask_peers(struct aggregate *self, const peer_list *peers, struct erro
     struct mediator *mediator = self->mediator;
     struct request request = fetch_request(mediator);
     struct access access = {0};
-    int status =
-        access_open(&access, self->relation, &mediator->terms, "", INT64_MIN, err);
+    int status = access_open(&access, self->relation, &mediator->terms, "", INT64_MIN, err);
 
     if (status == 0)
         fetch_request_select(&request, self->part_text.data, &access);
@@ -85,7 +84,8 @@ static bool cut(struct aggregate *self, const char *sql)
     struct clauses clauses;
     struct split split = {&clauses, PARTS_TABLE, .regroups = true};
     bool is_cut = clauses_read(&clauses, token_at(sql), false, &self->mediator->catalog) &&
-                  token_accept_end((struct token[]){token_at(clauses.all.end)}) && sql_split(&split);
+                  token_accept_end((struct token[]){token_at(clauses.all.end)}) &&
+                  sql_split(&split);
 
     if (is_cut) {
         self->relation = relation_of(clauses.table);
@@ -102,8 +102,7 @@ int aggregate_start(struct aggregate *self, struct mediator *mediator, const cha
     peer_list peers = {0};
 
     self->mediator = mediator;
-    if (mediator->terms.type != QUERY_HISTORY || !mediator_has_peers(mediator) ||
-        !cut(self, sql))
+    if (mediator->terms.type != QUERY_HISTORY || !mediator_has_peers(mediator) || !cut(self, sql))
         return 0;
 
     const struct relation *relation = self->relation;
@@ -112,7 +111,8 @@ int aggregate_start(struct aggregate *self, struct mediator *mediator, const cha
         mediator->gives_part = true;
         if ((status = describe(mediator, sql, err)) == 0 &&
             (self->own_part = query_open(self->part_text.data, &mediator->catalog, err)))
-            status = mediator->catalog.explanation ? explain_parts(self, &peers) : ask_peers(self, &peers, err);
+            status = mediator->catalog.explanation ? explain_parts(self, &peers)
+                                                   : ask_peers(self, &peers, err);
     }
     free(peers.items);
     return status;
@@ -166,8 +166,8 @@ int aggregate_gather(struct aggregate *self, struct error *err)
     }
     if (status != 0 || (status = define_parts(self, err)) <= 0)
         return MIN(status, 0);
-    self->catalog =
-        (struct catalog){find_parts, open_parts, pass_warning, .cancelled = self->mediator->catalog.cancelled};
+    self->catalog = (struct catalog){find_parts, open_parts, pass_warning,
+                                     .cancelled = self->mediator->catalog.cancelled};
     return (self->rest = query_open(self->rest_text.data, &self->catalog, err)) != NULL;
 }
 

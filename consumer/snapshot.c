@@ -79,9 +79,12 @@ static bool takes_from(struct snapshot *snapshot, const struct registration *reg
     snapshot->producers++;
     if (!mediator->catalog.explanation)
         return true;
-    snprintf(place, sizeof place, "%s producer %d", registration->producer->kind == PRODUCER_PRIMARY ? "primary" : "secondary", registration->producer->id);
+    snprintf(place, sizeof place, "%s producer %d",
+             registration->producer->kind == PRODUCER_PRIMARY ? "primary" : "secondary",
+             registration->producer->id);
     if (snapshot->producers <= MAX_EXPLAINED_PRODUCERS)
-        explain(&mediator->catalog, place, "give the %s rows of %s", query_type_name(mediator->terms.type), snapshot->rows.source.table->full_name);
+        explain(&mediator->catalog, place, "give the %s rows of %s",
+                query_type_name(mediator->terms.type), snapshot->rows.source.table->full_name);
     return false;
 }
 
@@ -110,7 +113,8 @@ static void add_latest(void *context, const struct registration *registration)
     struct snapshot *snapshot = context;
 
     if (takes_from(snapshot, registration) &&
-        store_latest(registration->store, snapshot->key_table, snapshot->on_key, &snapshot->rows.frames, snapshot->err) < 0)
+        store_latest(registration->store, snapshot->key_table, snapshot->on_key,
+                     &snapshot->rows.frames, snapshot->err) < 0)
         snapshot->status = -1;
 }
 
@@ -131,7 +135,8 @@ static int keep_newest(struct snapshot *snapshot, frame_list *newest, struct err
 }
 
 /* Takes over `frame`. */
-static int add_visible(struct snapshot *snapshot, struct sieve sieves[2], struct frame *frame, struct error *err)
+static int add_visible(struct snapshot *snapshot, struct sieve sieves[2], struct frame *frame,
+                       struct error *err)
 {
     for (size_t i = 0; i < 2; i++) {
         struct frame *passed = NULL;
@@ -149,8 +154,11 @@ static int add_visible(struct snapshot *snapshot, struct sieve sieves[2], struct
 static int settle_latest(struct snapshot *snapshot, struct error *err)
 {
     const struct table *base = &snapshot->access.relation->base->table;
-    struct condition expired = {CONDITION_LESS, .column = table_metadata_index(base, METADATA_LRT), value_timestamp(timestamp_now())};
-    struct sieve sieves[] = {{base, .where = &(struct condition){CONDITION_NOT, .operands = &expired}}, access_sieve(&snapshot->access, NULL)};
+    struct condition expired = {CONDITION_LESS, .column = table_metadata_index(base, METADATA_LRT),
+                                value_timestamp(timestamp_now())};
+    struct sieve sieves[] = {
+        {base, .where = &(struct condition){CONDITION_NOT, .operands = &expired}},
+        access_sieve(&snapshot->access, NULL)};
     frame_list newest = {0};
     int status = 0;
 
@@ -169,7 +177,8 @@ static int settle_latest(struct snapshot *snapshot, struct error *err)
     return status;
 }
 
-/* A newer row hides an older one even from a caller who may not read it, so only a condition on the key keeps latest rows away.
+/* A newer row hides an older one even from a caller who may not read it, so only a condition on the
+ * key keeps latest rows away.
  */
 static int ask_peers(struct snapshot *snapshot, const struct condition *where, struct error *err)
 {
@@ -183,7 +192,9 @@ static int ask_peers(struct snapshot *snapshot, const struct condition *where, s
                        where);
     for (size_t i = 0; i < peers.count; i++) {
         if (peers.items[i].may_offer)
-            explain_where(&mediator->catalog, peers.items[i].site->url, history ? "send the history rows" : "send the latest rows", snapshot->rows.source.table, where);
+            explain_where(&mediator->catalog, peers.items[i].site->url,
+                          history ? "send the history rows" : "send the latest rows",
+                          snapshot->rows.source.table, where);
         peers.items[i].may_offer &= !mediator->catalog.explanation;
     }
     status |= fetches_start(&snapshot->far.fetches, &peers, request, err);
@@ -217,14 +228,16 @@ int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
     if (access_open(&snapshot->access, relation, &mediator->terms, "", mediator->cut_off, err) < 0)
         return -1;
 
-    /* Another server gives its condition as the predicate, and for latest rows only that on the key. */
+    /* Another server gives its condition as the predicate, and for latest rows only that on the
+     * key. */
     struct condition *on_key = history ? NULL : condition_of_demands(where, &relation->table, true);
     snapshot->on_key = where ? where : mediator->terms.peer.asks ? snapshot->access.where : NULL;
     snapshot->key_table = where ? &relation->table : &relation->base->table;
     mediator_survey(mediator, relation, interest.where);
     registry_find(mediator->registry, &interest);
     if (snapshot->producers > MAX_EXPLAINED_PRODUCERS)
-        explain(&mediator->catalog, "more producers", "%zu of them do the same", snapshot->producers - MAX_EXPLAINED_PRODUCERS);
+        explain(&mediator->catalog, "more producers", "%zu of them do the same",
+                snapshot->producers - MAX_EXPLAINED_PRODUCERS);
     if (snapshot->status == 0 && mediator_has_peers(mediator) && !mediator->gives_part)
         snapshot->status = ask_peers(snapshot, history ? where : on_key, err);
     condition_free(on_key);

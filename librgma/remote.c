@@ -30,7 +30,8 @@ static int read_id(struct remote *remote, const struct reply *reply, struct erro
 static int establish(struct remote *remote, struct error *err)
 {
     struct reply reply = {0};
-    int id = send_to(remote, -1, remote->creation, &reply, err) < 0 ? -1 : read_id(remote, &reply, err);
+    int id =
+        send_to(remote, -1, remote->creation, &reply, err) < 0 ? -1 : read_id(remote, &reply, err);
 
     reply_free(&reply);
     for (size_t i = 0; id >= 0 && i < remote->declarations.count; i++) {
@@ -43,7 +44,8 @@ static int establish(struct remote *remote, struct error *err)
     return id < 0 ? -1 : 0;
 }
 
-static bool prepare(struct remote *remote, const struct site *site, struct request creation, struct error *err)
+static bool prepare(struct remote *remote, const struct site *site, struct request creation,
+                    struct error *err)
 {
     pthread_mutex_init(&remote->lock, NULL);
     remote->creation = creation;
@@ -60,7 +62,8 @@ int remote_create(struct remote *remote, const struct site *site, struct request
     return 0;
 }
 
-int remote_query(struct remote *remote, struct request creation, struct reply *reply, struct error *err)
+int remote_query(struct remote *remote, struct request creation, struct reply *reply,
+                 struct error *err)
 {
     struct request query = creation;
 

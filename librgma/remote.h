@@ -28,7 +28,8 @@ struct remote {
 int remote_create(struct remote *remote, const struct site *site, struct request creation,
                   struct error *err);
 /* The same for a consumer. If all of its result is in `reply`, the server has none afterwards. */
-int remote_query(struct remote *remote, struct request creation, struct reply *reply, struct error *err);
+int remote_query(struct remote *remote, struct request creation, struct reply *reply,
+                 struct error *err);
 void remote_free(struct remote *remote);
 
 /* `reply` may be NULL. */

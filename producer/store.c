@@ -20,7 +20,7 @@ struct store_entry {
     int64_t arrival;            /* its place among all the server's frames */
     int64_t time, newest;
     size_t rows, rows_before;
-    struct frame *zone;       /* of the frames from here up to `zone_end`, once that is set */
+    struct frame *zone; /* of the frames from here up to `zone_end`, once that is set */
     struct store_entry *zone_end;
 };
 
@@ -428,7 +428,8 @@ bool store_purge(struct store *store, int64_t now)
     return has_rows;
 }
 
-int store_latest(struct store *store, const struct table *view, const struct condition *where, frame_list *out, struct error *err)
+int store_latest(struct store *store, const struct table *view, const struct condition *where,
+                 frame_list *out, struct error *err)
 {
     pthread_mutex_lock(&store->lock);
     int status = store->latest.table ? latest_find(&store->latest, view, where, out, err) : 0;
@@ -486,13 +487,15 @@ int store_read(struct store_reader *reader, struct store_news *news, struct erro
     return status;
 }
 
-static bool can_skip(const struct store_reader *reader, const struct store_entry *entry, struct store_pass *pass)
+static bool can_skip(const struct store_reader *reader, const struct store_entry *entry,
+                     struct store_pass *pass)
 {
     return pass->where && entry->zone_end && entry->zone_end->serial < reader->last->serial &&
            zone_rules_out(entry->zone, pass->table, pass->where, &pass->batch);
 }
 
-int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass, struct frame **frame, struct error *err)
+int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass,
+                        struct frame **frame, struct error *err)
 {
     if (!reader->next || pass->position == reader->last) {
         pass->position = NULL;

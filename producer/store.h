@@ -40,7 +40,8 @@ void store_note_gap(struct store *store);
 /* Drops what has expired. Returns whether any row is left. */
 bool store_purge(struct store *store, int64_t now);
 /* As latest_find(). */
-int store_latest(struct store *store, const struct table *view, const struct condition *where, frame_list *out, struct error *err);
+int store_latest(struct store *store, const struct table *view, const struct condition *where,
+                 frame_list *out, struct error *err);
 /* The label that would follow the last frame's; zero if there is none. */
 struct frame_label store_next_label(struct store *store);
 /* For a secondary producer that opens a named store again. */
@@ -95,5 +96,7 @@ struct store_pass {
     struct batch batch;
 };
 
-/* For a snapshot. Returns 1 with a frame, or -1; or 0 at the end, when the pass can take another. */
-int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass, struct frame **frame, struct error *err);
+/* For a snapshot. Returns 1 with a frame, or -1; or 0 at the end, when the pass can take another.
+ */
+int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass,
+                        struct frame **frame, struct error *err);

@@ -164,11 +164,13 @@ static int pop_json(struct call *call)
 }
 
 /* Returns 1 if they are the last, 0 if not, or -1. */
-static int give_frames(struct call *call, struct claim claim, int64_t cursor, int64_t wait, bool only_all)
+static int give_frames(struct call *call, struct claim claim, int64_t cursor, int64_t wait,
+                       bool only_all)
 {
     struct consumer_reply popped = {0};
 
-    if (consumer_pop_frames(call->services->consumers, claim, cursor, wait, &call->reply->body, &popped, &call->err) < 0)
+    if (consumer_pop_frames(call->services->consumers, claim, cursor, wait, &call->reply->body,
+                            &popped, &call->err) < 0)
         return -1;
     if (only_all && !popped.ended) {
         buffer_clear(&call->reply->body);

@@ -1,5 +1,6 @@
-/* latest_rows KEYS CONNINFO: looks up random keys in our server and in PostgreSQL, in turn, and prints
- * the median microseconds of each. Both must have the table Node, with the keys node0 and so on. */
+/* latest_rows KEYS CONNINFO: looks up random keys in our server and in PostgreSQL, in turn, and
+ * prints the median microseconds of each. Both must have the table Node, with the keys node0 and so
+ * on. */
 #include "bench/programs/workload.h"
 
 #include <libpq-fe.h>

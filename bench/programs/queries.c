@@ -90,7 +90,8 @@ static sqlite3 *load_sqlite(long rows)
 
     require(!sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) &&
                 !sqlite3_exec(db, "CREATE TABLE Sample " COLUMNS "; BEGIN", NULL, NULL, NULL) &&
-                !sqlite3_prepare_v2(db, "INSERT INTO Sample VALUES (?, ?, ?, ?, ?, ?, ?)", -1, &insert, NULL),
+                !sqlite3_prepare_v2(db, "INSERT INTO Sample VALUES (?, ?, ?, ?, ?, ?, ?)", -1,
+                                    &insert, NULL),
             "opening SQLite");
     for (long i = 0; i < rows; i++) {
         struct sample row = sample_at(i);
@@ -138,7 +139,8 @@ int main(int argc, char **argv)
 
     if (is_duckdb) {
         load_duckdb(connection, rows);
-        require(!duckdb_query(connection, "SET integer_division = true", NULL), "dividing as SQLite does");
+        require(!duckdb_query(connection, "SET integer_division = true", NULL),
+                "dividing as SQLite does");
     }
     load_rgma(producer, rows, 10000);
     for (char *sql; (sql = fgets(line, sizeof line, stdin));) {

@@ -42,6 +42,13 @@ static inline void buffer_append_byte(struct buffer *buffer, int byte)
     buffer_append(buffer, &(char){(char)byte}, 1);
 }
 
+/* Drops the spaces at its end. */
+static inline void buffer_trim(struct buffer *buffer)
+{
+    while (buffer->size && buffer->data[buffer->size - 1] == ' ')
+        buffer->size--;
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 /* The content as a string, valid until the next change. Empty after a failure. */
 const char *buffer_text(struct buffer *buffer);

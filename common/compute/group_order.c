@@ -69,7 +69,9 @@ static bool sort_by_key(struct sorting *self, const struct groups *groups, size_
     for (size_t i = 0; i < self->count; i++) {
         int64_t word = groups->words.items[i * width + key];
 
-        self->words[i] = groups->keys[key].type == VALUE_TEXT ? places[word] : (uint64_t)word ^ (uint64_t)INT64_MIN;
+        self->words[i] = groups->keys[key].type == VALUE_TEXT
+                             ? places[word]
+                             : (uint64_t)word ^ (uint64_t)INT64_MIN;
     }
     sort_by_words(self);
     for (size_t i = 0; i < self->count; i++)
@@ -82,8 +84,8 @@ static bool sort_by_key(struct sorting *self, const struct groups *groups, size_
 uint32_t *groups_in_order(const struct groups *groups)
 {
     size_t room = groups->count + 1;
-    struct sorting self = {groups->count, calloc(room, sizeof *self.order), calloc(room, sizeof *self.spare),
-                           calloc(room, sizeof *self.words)};
+    struct sorting self = {groups->count, calloc(room, sizeof *self.order),
+                           calloc(room, sizeof *self.spare), calloc(room, sizeof *self.words)};
     bool is_sorted = self.order && self.spare && self.words;
 
     for (uint32_t i = 0; is_sorted && i < self.count; i++)

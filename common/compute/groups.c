@@ -3,7 +3,13 @@
 #include "common/base/number.h"
 #include "common/table/vectorized.h"
 
-enum { MAX_BOX = 1 << 23, FREE_BOX = 1 << 16, CELLS_PER_ROW = 32, CACHED_BOX = 1 << 16, LOOK_AHEAD = 16 };
+enum {
+    MAX_BOX = 1 << 23,
+    FREE_BOX = 1 << 16,
+    CELLS_PER_ROW = 32,
+    CACHED_BOX = 1 << 16,
+    LOOK_AHEAD = 16
+};
 
 struct group_slot {
     uint32_t hash, number; /* as in the box */
@@ -112,7 +118,8 @@ static bool move_box(struct groups *self, const struct values *keys)
 
     int64_t cost = (int64_t)(size / CELLS_PER_ROW + self->count);
     uint32_t *box = NULL;
-    if (cost > self->credit + FREE_BOX / CELLS_PER_ROW || !array_grow(&box, &(size_t){0}, size, sizeof *box))
+    if (cost > self->credit + FREE_BOX / CELLS_PER_ROW ||
+        !array_grow(&box, &(size_t){0}, size, sizeof *box))
         return false;
     free(self->box);
     self->box = box;
@@ -132,7 +139,8 @@ static void enter_in_box(struct groups *self, size_t group)
     uint64_t cell = 0;
 
     for (size_t k = 0; k < self->key_count; k++) {
-        uint64_t last = self->keys[k].box_span - 1, at = (uint64_t)words[k] - (uint64_t)self->keys[k].box_min;
+        uint64_t last = self->keys[k].box_span - 1,
+                 at = (uint64_t)words[k] - (uint64_t)self->keys[k].box_min;
         bool is_null = words[self->key_count] >> k & 1;
 
         if (!is_null && at >= last)
@@ -143,8 +151,8 @@ static void enter_in_box(struct groups *self, size_t group)
 }
 
 VECTORIZED static void add_to_cells(uint32_t *restrict cells, const int64_t *words,
-                                    const uint8_t *present, size_t count, uint32_t min, uint32_t span,
-                                    bool is_first)
+                                    const uint8_t *present, size_t count, uint32_t min,
+                                    uint32_t span, bool is_first)
 {
     for (size_t i = 0; i < count; i++) {
         uint32_t at = (uint32_t)words[i] - min;
@@ -162,8 +170,8 @@ static void number_by_box(struct groups *self, const struct values *keys, size_t
     for (; self->boxed < self->count; self->boxed++)
         enter_in_box(self, self->boxed);
     for (size_t k = 0; k < self->key_count; k++)
-        add_to_cells(numbers, keys[k].words, keys[k].present, count, (uint32_t)self->keys[k].box_min,
-                     (uint32_t)self->keys[k].box_span, k == 0);
+        add_to_cells(numbers, keys[k].words, keys[k].present, count,
+                     (uint32_t)self->keys[k].box_min, (uint32_t)self->keys[k].box_span, k == 0);
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         uint32_t found = box[numbers[i]];
@@ -225,7 +233,8 @@ static bool prepare_slots(struct groups *self, size_t coming)
         struct group_slot slot = {0, (uint32_t)self->hashed + 1};
 
         for (size_t k = 0; k < self->key_count; k++)
-            slot.hash = add_to_hash(slot.hash, self->words.items[self->hashed * width_of(self) + k]);
+            slot.hash =
+                add_to_hash(slot.hash, self->words.items[self->hashed * width_of(self) + k]);
         place(self, slot);
     }
     return true;
@@ -271,7 +280,8 @@ static void number_by_hash(struct groups *self, const struct values *keys, size_
     self->hashed = self->count;
 }
 
-const uint32_t *groups_number(struct groups *self, struct selection *rows, const struct values *keys)
+const uint32_t *groups_number(struct groups *self, struct selection *rows,
+                              const struct values *keys)
 {
     uint32_t *numbers = (uint32_t *)selection_room(rows).words;
     struct values own[MAX_GROUP_KEYS];
@@ -317,16 +327,17 @@ bool groups_recall(struct groups *self, size_t first, struct selection *rows, st
                 max = MAX(max, words[k]);
             }
         }
-        keys[k] = (struct values){room.words,         room.present, min > max ? 0 : min,
-                                  min > max ? 0 : max, true,         .texts = self->keys[k].texts.items};
+        keys[k] =
+            (struct values){room.words,          room.present, min > max ? 0 : min,
+                            min > max ? 0 : max, true,         .texts = self->keys[k].texts.items};
     }
     return true;
 }
 
 size_t groups_memory(const struct groups *self)
 {
-    size_t size = self->words.capacity * sizeof *self->words.items + self->box_size * sizeof *self->box +
-                  self->slot_count * sizeof *self->slots;
+    size_t size = self->words.capacity * sizeof *self->words.items +
+                  self->box_size * sizeof *self->box + self->slot_count * sizeof *self->slots;
 
     for (const struct group_key *key = self->keys; key < self->keys + self->key_count; key++)
         size += key->dictionary.texts.capacity +

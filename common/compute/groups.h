@@ -31,7 +31,8 @@ struct groups {
 };
 
 /* Gives each chosen row's group, for keys that have been filled unless they are constant. */
-const uint32_t *groups_number(struct groups *self, struct selection *rows, const struct values *keys);
+const uint32_t *groups_number(struct groups *self, struct selection *rows,
+                              const struct values *keys);
 /* The keys of rows->count groups from `first` on, as groups_number() takes them. */
 bool groups_recall(struct groups *self, size_t first, struct selection *rows, struct values *keys);
 size_t groups_memory(const struct groups *self);

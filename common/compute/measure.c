@@ -30,7 +30,8 @@ bool membership_find_runs(struct membership *membership, struct selection *rows)
     if (!heads)
         return false;
     for (size_t i = 1; i <= count; i++) {
-        while (i + WORTHWHILE_RUN <= count && !memcmp(groups + i - 1, groups + i, WORTHWHILE_RUN * sizeof *groups))
+        while (i + WORTHWHILE_RUN <= count &&
+               !memcmp(groups + i - 1, groups + i, WORTHWHILE_RUN * sizeof *groups))
             i += WORTHWHILE_RUN;
         if (i == count || groups[i] != groups[i - 1]) {
             heads[run] = groups[i - 1];
@@ -128,7 +129,7 @@ static void add_run(struct measure *self, uint32_t group, const int64_t *words, 
 
 /* A new extreme is rare, so a branch costs less than a store. */
 VECTORIZED static void add_scattered(struct measure *self, const uint32_t *restrict groups,
-                          const int64_t *restrict words, size_t count)
+                                     const int64_t *restrict words, size_t count)
 {
     union sum *restrict sums = self->sums.items;
     int64_t *restrict mins = self->mins.items, *restrict maxes = self->maxes.items;
@@ -196,7 +197,8 @@ void measure_merge(struct measure *self, const uint32_t *groups, const struct me
 
         self->nulls.items[to] += other->nulls.items[from];
         if (self->needs & NEEDS_SUM && self->type == VALUE_REAL) {
-            add_real(&self->sums.items[to].high, &self->sums.items[to].low, other->sums.items[from].high);
+            add_real(&self->sums.items[to].high, &self->sums.items[to].low,
+                     other->sums.items[from].high);
             self->sums.items[to].low += other->sums.items[from].low;
         } else if (self->needs & NEEDS_SUM) {
             self->sums.items[to].integer += other->sums.items[from].integer;

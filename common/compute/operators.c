@@ -56,7 +56,8 @@ VECTORIZED static void calculate_integers(enum formula_kind kind, uint64_t *out,
         EACH(out[i] = a[i] - out[i] * b[i]);
 }
 
-static void divide_integers(const struct values *in, size_t count, struct room out, bool may_be_null)
+static void divide_integers(const struct values *in, size_t count, struct room out,
+                            bool may_be_null)
 {
     const int64_t *a = in[0].words, *b = in[1].words;
 
@@ -73,7 +74,8 @@ VECTORIZED static void calculate_reals(enum formula_kind kind, int64_t *restrict
                                        uint8_t *restrict present, const int64_t *a,
                                        const int64_t *b, size_t count)
 {
-#define CALCULATE(operator) EACH(out[i] = word_from_real(word_to_real(a[i]) operator word_to_real(b[i])))
+#define CALCULATE(operator) \
+    EACH(out[i] = word_from_real(word_to_real(a[i]) operator word_to_real(b[i])))
     if (kind == FORMULA_ADD)
         CALCULATE(+);
     else if (kind == FORMULA_SUBTRACT)
@@ -86,8 +88,8 @@ VECTORIZED static void calculate_reals(enum formula_kind kind, int64_t *restrict
                        ((kind != FORMULA_DIVIDE) | (word_to_real(b[i]) != 0)));
 }
 
-VECTORIZED static void compare(const struct formula *formula, int64_t *restrict out, const int64_t *a,
-                               const int64_t *b, size_t count)
+VECTORIZED static void compare(const struct formula *formula, int64_t *restrict out,
+                               const int64_t *a, const int64_t *b, size_t count)
 {
     bool is_real = formula->operands[0]->type == VALUE_REAL;
 
@@ -150,7 +152,8 @@ void operator_apply(const struct formula *formula, const struct values *in, size
                     struct room out, bool may_be_null)
 {
     enum formula_kind kind = formula->kind;
-    bool divides = formula->type == VALUE_INTEGER && (kind == FORMULA_DIVIDE || kind == FORMULA_REMAINDER);
+    bool divides =
+        formula->type == VALUE_INTEGER && (kind == FORMULA_DIVIDE || kind == FORMULA_REMAINDER);
 
     if (may_be_null && kind < FORMULA_AND)
         mark_both(out.present, in[0].present, in[1].present, count);

@@ -18,9 +18,11 @@ static void shape_groups(struct groups *groups, const struct summary *summary,
 
 static bool prepare_for(struct partial *self, struct summary_aggregate aggregate)
 {
-    static const unsigned needs[AGGREGATE_KIND_COUNT] = {
-        [AGGREGATE_SUM] = NEEDS_SUM, [AGGREGATE_TOTAL] = NEEDS_SUM, [AGGREGATE_AVG] = NEEDS_SUM,
-        [AGGREGATE_MIN] = NEEDS_MIN, [AGGREGATE_MAX] = NEEDS_MAX};
+    static const unsigned needs[AGGREGATE_KIND_COUNT] = {[AGGREGATE_SUM] = NEEDS_SUM,
+                                                         [AGGREGATE_TOTAL] = NEEDS_SUM,
+                                                         [AGGREGATE_AVG] = NEEDS_SUM,
+                                                         [AGGREGATE_MIN] = NEEDS_MIN,
+                                                         [AGGREGATE_MAX] = NEEDS_MAX};
     const struct formula *formula = self->summary->operands[aggregate.operand];
     struct partial_operand *operand = &self->operands[aggregate.operand];
 
@@ -37,7 +39,8 @@ static bool prepare_for(struct partial *self, struct summary_aggregate aggregate
 
 struct partial *partial_create(const struct summary *summary)
 {
-    struct partial *self = calloc(1, sizeof *self + summary->operand_count * sizeof *self->operands);
+    struct partial *self =
+        calloc(1, sizeof *self + summary->operand_count * sizeof *self->operands);
 
     if (!self)
         return NULL;
@@ -89,7 +92,8 @@ static bool is_too_large(const struct partial *self)
     for (size_t i = 0; i < self->summary->operand_count; i++)
         size += self->groups.count * 3 * sizeof(union sum) +
                 (self->operands[i].pairs ? groups_memory(self->operands[i].pairs) : 0);
-    return (most && self->groups.count > most) || (size > MIB && size > MAX_MEMORY / 2 / pool_width());
+    return (most && self->groups.count > most) ||
+           (size > MIB && size > MAX_MEMORY / 2 / pool_width());
 }
 
 /* All is decoded first, so that a damaged frame leaves no trace. */
@@ -122,7 +126,8 @@ bool partial_add(struct partial *self, struct selection *rows)
     return !is_too_large(self) || selection_give_up(rows);
 }
 
-static bool recall(struct groups *groups, size_t first, struct selection *scratch, struct values *keys)
+static bool recall(struct groups *groups, size_t first, struct selection *scratch,
+                   struct values *keys)
 {
     scratch->count = MIN(groups->count - first, STRIDE);
     scratch->rooms.count = 0;
@@ -135,7 +140,8 @@ bool partial_merge(struct partial *self, struct partial *other, struct selection
     const uint32_t *numbers;
 
     for (size_t first = 0; first < other->groups.count; first += STRIDE) {
-        if (!recall(&other->groups, first, scratch, keys) || !(numbers = find_groups(self, scratch, keys)))
+        if (!recall(&other->groups, first, scratch, keys) ||
+            !(numbers = find_groups(self, scratch, keys)))
             return false;
         for (size_t i = 0; i < scratch->count; i++)
             self->rows.items[numbers[i]] += other->rows.items[first + i];
@@ -147,7 +153,8 @@ bool partial_merge(struct partial *self, struct partial *other, struct selection
         struct groups *pairs = other->operands[i].pairs;
 
         for (size_t first = 0; pairs && first < pairs->count; first += STRIDE)
-            if (!recall(pairs, first, scratch, keys) || !groups_number(self->operands[i].pairs, scratch, keys))
+            if (!recall(pairs, first, scratch, keys) ||
+                !groups_number(self->operands[i].pairs, scratch, keys))
                 return false;
     }
     return true;
@@ -162,7 +169,8 @@ static void settle_value(struct settled *settled, struct value value)
         settled->max = value.text;
 }
 
-static bool settle_operand(struct partial *self, struct partial_operand *operand, struct selection *scratch)
+static bool settle_operand(struct partial *self, struct partial_operand *operand,
+                           struct selection *scratch)
 {
     size_t last = self->summary->key_count;
     struct values keys[MAX_GROUP_KEYS];
@@ -204,7 +212,7 @@ static bool sum_of_integers(const struct measure *measure, size_t group, struct 
 }
 
 bool partial_value(const struct partial *self, size_t group, struct summary_aggregate aggregate,
-                 struct value *value)
+                   struct value *value)
 {
     const struct partial_operand *operand = &self->operands[aggregate.operand];
     const struct measure *measure = &operand->measure;
@@ -225,7 +233,8 @@ bool partial_value(const struct partial *self, size_t group, struct summary_aggr
     else if (measure->type == VALUE_TEXT)
         *value = value_text(is_min ? operand->settled[group].min : operand->settled[group].max);
     else
-        *value = value_from_word(measure->type, (is_min ? measure->mins.items : measure->maxes.items)[group]);
+        *value = value_from_word(measure->type,
+                                 (is_min ? measure->mins.items : measure->maxes.items)[group]);
     return true;
 }
 

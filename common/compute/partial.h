@@ -6,13 +6,13 @@
 
 struct partial_operand {
     struct measure measure;
-    /* For counting distinct values, and for the extremes of text: each group's keys with each of its
-     * values. The rest is made from those by partial_settle(). */
+    /* For counting distinct values, and for the extremes of text: each group's keys with each of
+     * its values. The rest is made from those by partial_settle(). */
     struct groups *pairs;
     struct settled {
         int64_t distinct;
         const char *min, *max;
-    } *settled;
+    } * settled;
 };
 
 struct partial {
@@ -30,5 +30,5 @@ bool partial_merge(struct partial *self, struct partial *other, struct selection
 bool partial_settle(struct partial *self, struct selection *scratch);
 /* False for a sum that SQLite might find to overflow. */
 bool partial_value(const struct partial *self, size_t group, struct summary_aggregate aggregate,
-                 struct value *value);
+                   struct value *value);
 void partial_free(struct partial *self); /* accepts NULL */

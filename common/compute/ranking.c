@@ -61,7 +61,8 @@ static int by_rank(const void *a, const void *b, void *ranking)
 
 static int by_position(const void *a, const void *b)
 {
-    size_t first = (*(struct candidate *const *)a)->position, second = (*(struct candidate *const *)b)->position;
+    size_t first = (*(struct candidate *const *)a)->position,
+           second = (*(struct candidate *const *)b)->position;
 
     return (first > second) - (first < second);
 }
@@ -80,7 +81,8 @@ static void truncate_list(candidate_list *rows, size_t count)
 static void prune(const struct ranking *ranking, struct shortlist *list)
 {
     if (list->rows.count)
-        qsort_r((void *)list->rows.items, list->rows.count, sizeof *list->rows.items, by_rank, (void *)ranking);
+        qsort_r((void *)list->rows.items, list->rows.count, sizeof *list->rows.items, by_rank,
+                (void *)ranking);
     truncate_list(&list->rows, ranking->limit);
     list->cut = list->rows.count == ranking->limit ? list->rows.items[ranking->limit - 1] : NULL;
 }
@@ -89,7 +91,8 @@ static struct value value_at(const struct values *values, enum value_type type, 
 {
     if (values->present && !values->present[i])
         return value_null();
-    return type == VALUE_TEXT ? value_text(values->texts[values->words[i]]) : value_from_word(type, values->words[i]);
+    return type == VALUE_TEXT ? value_text(values->texts[values->words[i]])
+                              : value_from_word(type, values->words[i]);
 }
 
 static bool consider(const struct ranking *ranking, struct shortlist *list, struct selection *rows,
@@ -102,7 +105,8 @@ static bool consider(const struct ranking *ranking, struct shortlist *list, stru
     if (list->cut && compare_rows(ranking, terms, position, list->cut) > 0)
         return true;
 
-    struct candidate *candidate = malloc(sizeof *candidate + values_size(terms, ranking->term_count));
+    struct candidate *candidate =
+        malloc(sizeof *candidate + values_size(terms, ranking->term_count));
     if (!candidate || !ARRAY_PUSH(list->rows, candidate)) {
         free(candidate);
         return selection_lacks_memory(rows);
@@ -130,8 +134,9 @@ static int64_t least_merit(const struct ranking *ranking, const struct shortlist
     return merit(ranking, value_word(cut)) - (cut.type == VALUE_REAL);
 }
 
-VECTORIZED static void mark_worthy(uint8_t *restrict marks, const int64_t *words, const uint8_t *present,
-                                   size_t count, int64_t flip, int64_t least, bool takes_nulls)
+VECTORIZED static void mark_worthy(uint8_t *restrict marks, const int64_t *words,
+                                   const uint8_t *present, size_t count, int64_t flip,
+                                   int64_t least, bool takes_nulls)
 {
     for (size_t i = 0; i < count; i++)
         marks[i] = (words[i] ^ flip) >= least;
@@ -149,7 +154,9 @@ static bool judge_texts(const struct ranking *ranking, const struct shortlist *l
 
     passes[0] = 0; /* a NULL's word */
     for (int64_t code = first->min; has_texts && code <= first->max; code++)
-        passes[code] = !list->cut || compare_term(&ranking->terms[0], value_text(first->texts[code]), list->cut->terms[0]) <= 0;
+        passes[code] =
+            !list->cut || compare_term(&ranking->terms[0], value_text(first->texts[code]),
+                                       list->cut->terms[0]) <= 0;
     for (size_t i = 0; words && i < rows->count; i++)
         words[i] = merit(ranking, passes[first->words[i]] ? INT64_MAX : INT64_MIN);
     first->words = words;
@@ -174,7 +181,8 @@ static bool take(struct sweep *sweep, size_t sweeper, struct selection *rows, si
     const uint16_t *listed = selection_rows(rows);
     bool goes_back = merit(ranking, first.words[rows->count - 1]) > merit(ranking, first.words[0]);
     for (size_t done = 0; done < rows->count; done += STRETCH) {
-        size_t count = MIN(rows->count - done, STRETCH), start = goes_back ? rows->count - done - count : done;
+        size_t count = MIN(rows->count - done, STRETCH),
+               start = goes_back ? rows->count - done - count : done;
         uint8_t marks[STRETCH];
 
         mark_worthy(marks, first.words + start, first.present ? first.present + start : NULL, count,
@@ -183,11 +191,13 @@ static bool take(struct sweep *sweep, size_t sweeper, struct selection *rows, si
         if (!memchr(marks, 1, count))
             continue;
         for (size_t t = 1; !has_rest && t < ranking->term_count; t++)
-            if (!formula_apply(ranking->terms[t].formula, rows, &values[t]) || !selection_fill(rows, &values[t]))
+            if (!formula_apply(ranking->terms[t].formula, rows, &values[t]) ||
+                !selection_fill(rows, &values[t]))
                 return false;
         has_rest = true;
         for (size_t i = start; i < start + count; i++)
-            if (marks[i - start] && !consider(ranking, list, rows, values, i, number * FRAME_MAX_ROWS + (listed ? listed[i] : i)))
+            if (marks[i - start] && !consider(ranking, list, rows, values, i,
+                                              number * FRAME_MAX_ROWS + (listed ? listed[i] : i)))
                 return false;
     }
     return true;
@@ -197,12 +207,14 @@ static int64_t promise(struct sweep *sweep, const struct frame *frame)
 {
     const struct contest *self = (struct contest *)sweep;
     const struct ranking_term *term = &self->ranking->terms[0];
-    const struct frame_column *column =
-        frame_find_column(frame, column_stored_name(&self->table->columns.items[term->formula->column]));
+    const struct frame_column *column = frame_find_column(
+        frame, column_stored_name(&self->table->columns.items[term->formula->column]));
 
     if (term->nulls_first && frame_column_has_nulls(column))
         return INT64_MAX;
-    return frame_column_has_values(column) ? merit(self->ranking, term->descends ? column->max : column->min) : INT64_MIN;
+    return frame_column_has_values(column)
+               ? merit(self->ranking, term->descends ? column->max : column->min)
+               : INT64_MIN;
 }
 
 static bool wants(struct sweep *sweep, size_t sweeper, int64_t promised)
@@ -213,7 +225,8 @@ static bool wants(struct sweep *sweep, size_t sweeper, int64_t promised)
 }
 
 /* Each frame is decoded once. A row stays NULL if its frame turns out to be damaged. */
-static int fetch_rows(candidate_list rows, struct catalog *catalog, const struct table *table, struct error *err)
+static int fetch_rows(candidate_list rows, struct catalog *catalog, const struct table *table,
+                      struct error *err)
 {
     struct batch batch = {0};
     int status = 0;
@@ -246,10 +259,12 @@ static int write_winners(struct contest *self, struct catalog *catalog, const st
     if (!all->rows.count)
         return 1;
 
-    bool failed = fetch_rows(all->rows, catalog, table, err) < 0 || builder_add_table(&builder, table, true, err) < 0;
+    bool failed = fetch_rows(all->rows, catalog, table, err) < 0 ||
+                  builder_add_table(&builder, table, true, err) < 0;
     prune(self->ranking, all);
     for (size_t i = 0; !failed && i < all->rows.count; i++)
-        failed = (all->rows.items[i]->row && builder_add_row(&builder, all->rows.items[i]->row, err) < 0) ||
+        failed = (all->rows.items[i]->row &&
+                  builder_add_row(&builder, all->rows.items[i]->row, err) < 0) ||
                  builder_spill(&builder, i + 1 == all->rows.count, out, err) < 0;
     builder_free(&builder);
     return failed ? -1 : 1;
@@ -260,7 +275,9 @@ int ranking_run(const struct ranking *ranking, const struct input *input, const 
 {
     const struct formula *first = ranking->terms[0].formula;
     bool has_bounds = first->kind == FORMULA_COLUMN && first->type != VALUE_TEXT;
-    struct contest self = {{take, has_bounds ? promise : NULL, has_bounds ? wants : NULL}, ranking, .table = input->source->table};
+    struct contest self = {{take, has_bounds ? promise : NULL, has_bounds ? wants : NULL},
+                           ranking,
+                           .table = input->source->table};
     int status = sweep_run(&self.sweep, input, err);
 
     if (status > 0)

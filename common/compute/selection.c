@@ -125,8 +125,8 @@ static void gather_words(int64_t *restrict to, const int64_t *from, const uint16
 
 static bool fill_from_column(struct selection *self, struct values *values)
 {
-    const struct vector *vector =
-        batch_column(&self->batch, (size_t)(values->column - self->batch.slots.items), &self->failure);
+    const struct vector *vector = batch_column(
+        &self->batch, (size_t)(values->column - self->batch.slots.items), &self->failure);
     const uint16_t *rows = selection_rows(self);
     struct room room;
 

@@ -11,7 +11,8 @@ struct values {
     int64_t min, max;       /* no word of a value is outside these */
     bool may_be_null;
     const char *const *texts; /* what the words stand for, in a column of text. Filled likewise */
-    const struct batch_slot *column; /* where the words are to come from, unless they are constant */
+    const struct batch_slot
+        *column; /* where the words are to come from, unless they are constant */
 };
 
 static inline bool values_are_constant(const struct values *values)

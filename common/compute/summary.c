@@ -41,7 +41,7 @@ static bool take(struct sweep *sweep, size_t sweeper, struct selection *rows, si
 
     (void)number;
     return *partial || (*partial = partial_create(self->summary)) ? partial_add(*partial, rows)
-                                                            : selection_lacks_memory(rows);
+                                                                  : selection_lacks_memory(rows);
 }
 
 static void merge_pair(struct task *task)
@@ -69,7 +69,8 @@ static int merge_all(struct partial **partials, struct error *err)
         struct merger mergers[MAX_SWEEPERS / 2];
 
         for (size_t i = 0; i < count / 2; i++) {
-            mergers[i] = (struct merger){{.run = merge_pair}, partials[i], .from = partials[count - 1 - i]};
+            mergers[i] =
+                (struct merger){{.run = merge_pair}, partials[i], .from = partials[count - 1 - i]};
             if (i)
                 pool_offer(&mergers[i].task);
         }
@@ -82,7 +83,8 @@ static int merge_all(struct partial **partials, struct error *err)
 }
 
 /* Returns 1, 0 if it gives up, or -1. */
-static int add_row(const struct partial *partial, size_t group, struct builder *builder, struct error *err)
+static int add_row(const struct partial *partial, size_t group, struct builder *builder,
+                   struct error *err)
 {
     const struct summary *summary = partial->summary;
     struct value row[MAX_GROUP_KEYS + MAX_AGGREGATES], *value = row;
@@ -104,7 +106,7 @@ static int write_groups(const struct partial *partial, const struct table *table
 {
     uint32_t *order = partial->summary->any_order ? NULL : groups_in_order(&partial->groups);
     struct builder builder = {0};
-    int status = !order && !partial->summary->any_order            ? error_no_memory(err)
+    int status = !order && !partial->summary->any_order              ? error_no_memory(err)
                  : builder_add_table(&builder, table, true, err) < 0 ? -1
                                                                      : 1;
 
@@ -129,8 +131,9 @@ int summary_run(const struct summary *summary, const struct input *input, const 
     if (status > 0 && !self.partials[0] && !(self.partials[0] = partial_create(summary)))
         status = error_no_memory(err);
     if (status > 0)
-        status = partial_settle(self.partials[0], &scratch) ? write_groups(self.partials[0], table, out, err)
-                                                         : sweep_outcome(&scratch, err);
+        status = partial_settle(self.partials[0], &scratch)
+                     ? write_groups(self.partials[0], table, out, err)
+                     : sweep_outcome(&scratch, err);
     for (size_t i = 0; i < MAX_SWEEPERS; i++)
         partial_free(self.partials[i]);
     selection_free(&scratch);

@@ -22,11 +22,11 @@ struct swept_frame {
 
 /* Implementations put this first. */
 struct sweep {
-    /* Takes the chosen rows of a frame, or none of them. `sweeper` is below MAX_SWEEPERS, and no two
-     * calls at once have the same. */
+    /* Takes the chosen rows of a frame, or none of them. `sweeper` is below MAX_SWEEPERS, and no
+     * two calls at once have the same. */
     bool (*take)(struct sweep *sweep, size_t sweeper, struct selection *rows, size_t number);
-    /* These two may be NULL. Frames that promise more tend to come first, and one that is not wanted
-     * then is not looked at. */
+    /* These two may be NULL. Frames that promise more tend to come first, and one that is not
+     * wanted then is not looked at. */
     int64_t (*promise)(struct sweep *sweep, const struct frame *frame);
     bool (*wants)(struct sweep *sweep, size_t sweeper, int64_t promise);
 };

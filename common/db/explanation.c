@@ -33,7 +33,10 @@ void explain(struct catalog *catalog, const char *place, const char *format, ...
     va_end(args);
     for (size_t size = strlen(work); size && work[size - 1] == ' '; size--)
         work[size - 1] = '\0';
-    buffer_append_text(&self->sql, self->steps ? ", " : "SELECT column1 AS Step, column2 AS Place, column3 AS Work FROM (VALUES ");
+    buffer_append_text(
+        &self->sql,
+        self->steps ? ", "
+                    : "SELECT column1 AS Step, column2 AS Place, column3 AS Work FROM (VALUES ");
     buffer_printf(&self->sql, "(%zu, ", ++self->steps);
     sql_append_quoted(&self->sql, '\'', place);
     buffer_append_text(&self->sql, ", ");
@@ -41,14 +44,16 @@ void explain(struct catalog *catalog, const char *place, const char *format, ...
     buffer_append_byte(&self->sql, ')');
 }
 
-void explain_where(struct catalog *catalog, const char *place, const char *work, const struct table *table,
-                   const struct condition *where)
+void explain_where(struct catalog *catalog, const char *place, const char *work,
+                   const struct table *table, const struct condition *where)
 {
     struct buffer text = {0};
 
     if (where && catalog->explanation)
         sql_append_condition(&text, table, where);
-    explain(catalog, place, "%s of %s%s%s", work, *table->full_name ? table->full_name : table->name, where ? " where " : "", buffer_text(&text));
+    explain(catalog, place, "%s of %s%s%s", work,
+            *table->full_name ? table->full_name : table->name, where ? " where " : "",
+            buffer_text(&text));
     buffer_free(&text);
 }
 

@@ -74,10 +74,12 @@ struct filter *filter_open(const char *sql, struct catalog *catalog, struct erro
         error_no_memory(err);
         return NULL;
     }
-    filter->catalog = (struct catalog){find_table, open_input, pass_warning, .cancelled = catalog->cancelled};
+    filter->catalog =
+        (struct catalog){find_table, open_input, pass_warning, .cancelled = catalog->cancelled};
     filter->outer = catalog;
     if (sql_check_row_by_row(sql, err) == 0 &&
-        (filter->query = query_open_repeatable(sql, &filter->catalog, err)) && check_result(filter, err) == 0)
+        (filter->query = query_open_repeatable(sql, &filter->catalog, err)) &&
+        check_result(filter, err) == 0)
         return filter;
     filter_close(filter);
     return NULL;

@@ -1,12 +1,22 @@
 #include "common/db/join_index.h"
 
 #include "common/base/number.h"
+#include "common/compute/operators.h"
+
+#include <math.h>
 
 #define MAX_SIZE (2 * GIB)
+
+struct place {
+    int64_t word;
+    struct join_row *row;
+};
 
 /* A record of `keys`. */
 struct chain {
     struct join_row *first, *last;
+    ARRAY(struct place)
+        sorted; /* once a range has been looked for; without the rows that have NULL */
 };
 
 static bool keep_text(struct join_index *index, struct value *value)
@@ -96,8 +106,12 @@ static bool make_key(struct join_index *index, sqlite3_value **operands)
 
         if (!constraint_is_key(constraint))
             continue;
-        if (!value_from_sqlite(operands[i], &value) ||
-            (value.type && !condition_can_compare(CONDITION_EQUAL, column, &value)))
+        if (!value_from_sqlite(operands[i], &value))
+            return false;
+        if (column->type == VALUE_INTEGER && value.type == VALUE_REAL &&
+            value.real != floor(value.real))
+            value = value_null();
+        if ((value.type && !condition_can_compare(CONDITION_EQUAL, column, &value)))
             return false;
         if (value.type)
             value_append_key(&index->key, value);
@@ -107,19 +121,108 @@ static bool make_key(struct join_index *index, sqlite3_value **operands)
     return true;
 }
 
-const struct join_row *join_index_find(struct join_index *index, sqlite3_value **operands,
-                                       bool *by_key)
+static int by_word(const void *a, const void *b)
 {
-    *by_key = make_key(index, operands) && buffer_reserve(&index->key, 1);
-    if (!*by_key)
-        return index->first;
+    const struct place *first = a, *second = b;
 
-    const struct chain *chain = map_find(&index->keys, index->key.data, index->key.size);
-    return chain ? chain->first : NULL;
+    return first->word != second->word ? (first->word > second->word) - (first->word < second->word)
+                                       : (first->row->number > second->row->number) -
+                                             (first->row->number < second->row->number);
+}
+
+static bool sort_chain(const struct join_index *index, struct chain *chain)
+{
+    size_t position = index->positions.items[index->plan->ordered_by];
+
+    for (struct join_row *row = chain->first; row; row = row->next_with_key) {
+        if (row->values[position].type &&
+            !ARRAY_PUSH(chain->sorted, (struct place){value_word(row->values[position]), row})) {
+            chain->sorted.count = 0;
+            return false;
+        }
+    }
+    if (chain->sorted.count)
+        qsort(chain->sorted.items, chain->sorted.count, sizeof *chain->sorted.items, by_word);
+    chain->first = chain->last = NULL;
+    for (size_t i = chain->sorted.count; i--; chain->first = chain->sorted.items[i].row)
+        chain->sorted.items[i].row->next_with_key = chain->first;
+    return true;
+}
+
+/* The position of the first word beyond `word`, with `side` 1; or not before it, with -1. */
+static size_t search(const struct chain *chain, int64_t word, int side)
+{
+    size_t low = 0, high = chain->sorted.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (side > 0 ? chain->sorted.items[middle].word <= word
+                     : chain->sorted.items[middle].word < word)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The bound may let in a row too many. False where SQLite would convert text. */
+static bool find_bound(const struct column *column, sqlite3_value *operand, int side, int64_t *word)
+{
+    struct value value;
+
+    if (!value_from_sqlite(operand, &value))
+        return false;
+    if (!value.type)
+        *word = side > 0 ? INT64_MIN : INT64_MAX;
+    else if (column->type == VALUE_INTEGER && value.type == VALUE_REAL)
+        *word = word_to_integer(value_word(value));
+    else if (!condition_can_compare(CONDITION_LESS, column, &value))
+        return false;
+    else
+        *word = value_word(value) + (value.type == VALUE_REAL ? side : 0); /* there are two zeros */
+    return true;
+}
+
+static struct join_match find_range(const struct plan *plan, const struct chain *chain,
+                                    sqlite3_value **operands)
+{
+    size_t start = 0, end = chain->sorted.count;
+    int64_t word;
+
+    for (size_t i = 0; i < plan->constraints.count; i++) {
+        const struct constraint *constraint = &plan->constraints.items[i];
+        int side =
+            (int)constraint->column == plan->ordered_by ? constraint_side(plan, constraint) : 0;
+
+        if (!side ||
+            !find_bound(&plan->table->columns.items[constraint->column], operands[i], side, &word))
+            continue;
+
+        size_t found = search(chain, word, side);
+        start = side < 0 ? MAX(start, found) : start;
+        end = side > 0 ? MIN(end, found) : end;
+    }
+    return (struct join_match){
+        start < end ? chain->sorted.items[start].row : NULL,
+        start < end && end < chain->sorted.count ? chain->sorted.items[end].row : NULL, true};
+}
+
+struct join_match join_index_find(struct join_index *index, sqlite3_value **operands)
+{
+    if (!make_key(index, operands) || !buffer_reserve(&index->key, 1))
+        return (struct join_match){.row = index->first};
+
+    struct chain *chain = map_find(&index->keys, index->key.data, index->key.size);
+    if (chain && index->plan->ordered_by >= 0 && (!chain->last || sort_chain(index, chain)))
+        return find_range(index->plan, chain, operands);
+    return (struct join_match){chain ? chain->first : NULL, .by_key = true};
 }
 
 void join_index_free(struct join_index *index)
 {
+    MAP_EACH (struct chain, chain, &index->keys)
+        free(chain->sorted.items);
     for (struct join_row *row = index->first, *next; row; row = next) {
         next = row->next_of_all;
         free(row);

@@ -1,5 +1,6 @@
-/* The inner table of a join, held in memory and hashed by the join's equalities. SQLite builds no
- * index on a virtual table, and would read all of it again for each outer row. */
+/* The inner table of a join, held in memory and hashed by the join's equalities, and sorted for a
+ * range. SQLite builds no index on a virtual table, and would read all of it again for each outer
+ * row. */
 #pragma once
 
 #include "common/base/map.h"
@@ -23,7 +24,11 @@ struct join_index {
 
 /* Reads a newly started pass to its end. */
 int join_index_build(struct join_index *index, struct pass *pass, struct error *err);
-/* Gives the first row that may match the operands. If *by_key, go on through `next_with_key`. */
-const struct join_row *join_index_find(struct join_index *index, sqlite3_value **operands,
-                                       bool *by_key);
+/* The rows that may match some operands: from `row` up to, and without, `end`. */
+struct join_match {
+    const struct join_row *row, *end;
+    bool by_key; /* then go on through `next_with_key` */
+};
+
+struct join_match join_index_find(struct join_index *index, sqlite3_value **operands);
 void join_index_free(struct join_index *index);

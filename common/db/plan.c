@@ -6,6 +6,8 @@
 
 /* A scan tests each value of a list in turn, so beyond this SQLite's own lookup is faster. */
 enum { MAX_LIST = 64 };
+/* A table of more rows may not fit in memory, so a range is no reason to put it there. */
+#define MAX_RANGED_ROWS 2e7
 
 static const struct comparison {
     unsigned char op;
@@ -33,11 +35,29 @@ static const struct comparison *find_comparison(unsigned char op)
 
 /* SQLite knows no cost for setting up, but the inner table of a join must be held in memory. A
  * cost that grows faster than the rows makes it put the smaller table there. */
-static void estimate(sqlite3_index_info *info, double rows, bool by_key)
+static void estimate(sqlite3_index_info *info, double rows, bool by_key, bool by_range)
 {
     rows = MAX(rows, 100);
-    info->estimatedCost = pow(rows, 1.5) / (by_key ? 2 : 1);
-    info->estimatedRows = by_key ? 1 : (sqlite3_int64)rows;
+    info->estimatedCost =
+        pow(rows, 1.5) / (by_key ? 2 : 1) / (by_range && rows < MAX_RANGED_ROWS ? 1000 : 1);
+    info->estimatedRows = by_key || by_range ? 1 : (sqlite3_int64)rows;
+}
+
+/* Returns whether the column is bounded on both sides. */
+static bool choose_order(struct plan *plan)
+{
+    const struct constraint *all = plan->constraints.items;
+
+    plan->ordered_by = -1;
+    for (size_t i = 0; i < plan->constraints.count; i++) {
+        int side = constraint_side(plan, &all[i]);
+
+        plan->ordered_by = side ? (int)all[i].column : plan->ordered_by;
+        for (size_t k = 0; side && k < i; k++)
+            if (all[k].column == all[i].column && constraint_side(plan, &all[k]) == -side)
+                return true;
+    }
+    return false;
 }
 
 bool plan_choose(struct plan *plan, const struct table *table, double rows,
@@ -71,7 +91,7 @@ bool plan_choose(struct plan *plan, const struct table *table, double rows,
         info->aConstraintUsage[i].argvIndex = (int)plan->constraints.count;
         by_key |= constraint_is_key(&taken);
     }
-    estimate(info, rows, by_key);
+    estimate(info, rows, by_key, choose_order(plan));
     return true;
 }
 

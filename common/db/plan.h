@@ -15,6 +15,7 @@ struct constraint {
 struct plan {
     const struct table *table;
     ARRAY(struct constraint) constraints;
+    int ordered_by;        /* the column of numbers by whose range a join finds its rows; or -1 */
     uint64_t used_columns; /* the top bit stands for all further columns too */
 };
 
@@ -35,4 +36,16 @@ static inline bool plan_uses(const struct plan *plan, size_t column)
 static inline bool constraint_is_key(const struct constraint *constraint)
 {
     return constraint->op == SQLITE_INDEX_CONSTRAINT_EQ && constraint->operand == OPERAND_VARYING;
+}
+
+/* 1 if a join's operand is an upper bound of a column of numbers, -1 if a lower one, and else 0. */
+static inline int constraint_side(const struct plan *plan, const struct constraint *constraint)
+{
+    unsigned char op = constraint->op;
+
+    if (constraint->operand != OPERAND_VARYING ||
+        plan->table->columns.items[constraint->column].type == VALUE_TEXT)
+        return 0;
+    return (op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE) -
+           (op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE);
 }

@@ -17,13 +17,17 @@ struct query {
     frame_list found;
 };
 
+static int open_source(struct query *query, struct catalog *catalog, struct error *err)
+{
+    return (query->source = catalog->open(catalog, query->scan.table, query->scan.where, err)) ? 0
+                                                                                               : -1;
+}
+
 static int prepare(struct query *query, const char *sql, struct catalog *catalog, struct error *err)
 {
     if (sql_plan_scan(sql, catalog, &query->scan))
-        query->source = catalog->open(catalog, query->scan.table, query->scan.where, err);
-    else
-        query->statement = statement_open(sql, catalog, err);
-    return query->source || query->statement ? 0 : -1;
+        return open_source(query, catalog, err);
+    return (query->statement = statement_open(sql, catalog, err)) ? 0 : -1;
 }
 
 static void unprepare(struct query *query)
@@ -61,8 +65,11 @@ static int restore_names(struct query *query, const char *sql, struct error *err
 static int plan(struct query *query, const char *sql, struct error *err)
 {
     struct reduction *reduction = &query->reduction;
-    int status = reduction_plan(reduction, sql, query->catalog, err);
 
+    if (sql_plan_scan(sql, query->catalog, &query->scan))
+        return open_source(query, query->catalog, err);
+
+    int status = reduction_plan(reduction, sql, query->catalog, err);
     if (status > 0 && prepare(query, reduction->rest.data, &reduction->catalog, err) == 0 &&
         (query->whole = strdup(sql)))
         return reduction->is_partial ? restore_names(query, sql, err) : 0;
@@ -70,7 +77,8 @@ static int plan(struct query *query, const char *sql, struct error *err)
     return status < 0 ? -1 : prepare(query, sql, query->catalog, err);
 }
 
-static struct query *create(const char *sql, struct catalog *catalog, bool reduces, struct error *err)
+static struct query *create(const char *sql, struct catalog *catalog, bool reduces,
+                            struct error *err)
 {
     struct query *query = calloc(1, sizeof *query);
 
@@ -94,12 +102,15 @@ void query_explain(const struct query *query)
     for (size_t i = 0; i < reduction->stage_count; i++) {
         struct stage *stage = reduction->stages[i];
 
-        explain(query->catalog, "scan", "%s from %s: %s", stage->table.name, stage->input.source->table->name, buffer_text(&stage->work));
+        explain(query->catalog, "scan", "%s from %s: %s", stage->table.name,
+                stage->input.source->table->name, buffer_text(&stage->work));
     }
     if (query->statement)
-        explain(query->catalog, "SQLite", "%s", reduction->stage_count ? reduction->rest.data : "the whole statement");
+        explain(query->catalog, "SQLite", "%s",
+                reduction->stage_count ? reduction->rest.data : "the whole statement");
     else
-        explain_where(query->catalog, "scan", "pick the columns and rows", query->scan.table, query->scan.where);
+        explain_where(query->catalog, "scan", "pick the columns and rows", query->scan.table,
+                      query->scan.where);
 }
 
 struct query *query_open(const char *sql, struct catalog *catalog, struct error *err)
@@ -126,13 +137,15 @@ struct query *query_open_repeatable(const char *sql, struct catalog *catalog, st
 
 struct frame *query_heading(struct query *query, struct error *err)
 {
-    return builder_finish(result_builder(query), (struct frame_label){.table = ""}, COMPRESSION_NONE, err);
+    return builder_finish(result_builder(query), (struct frame_label){.table = ""},
+                          COMPRESSION_NONE, err);
 }
 
 const struct column *query_origin(const struct query *query, size_t column)
 {
-    const struct column *origin = query->statement ? statement_origin(query->statement, column)
-                            : &query->scan.table->columns.items[query->scan.outputs.items[column]];
+    const struct column *origin =
+        query->statement ? statement_origin(query->statement, column)
+                         : &query->scan.table->columns.items[query->scan.outputs.items[column]];
 
     return origin && !origin->is_computed ? origin : NULL;
 }

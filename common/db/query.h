@@ -1,5 +1,5 @@
-/* Answers one SELECT over a catalog's tables: in the scan as far as that goes, and the rest in SQLite.
- * Use a query from one thread at a time. */
+/* Answers one SELECT over a catalog's tables: in the scan as far as that goes, and the rest in
+ * SQLite. Use a query from one thread at a time. */
 #pragma once
 
 #include "common/table/source.h"

@@ -19,8 +19,8 @@ static const struct table *find_table(struct catalog *catalog, const char *vdb, 
     return self->outer->find(self->outer, vdb, name);
 }
 
-static struct source *open_table(struct catalog *catalog, const struct table *table, const struct condition *where,
-                                 struct error *err)
+static struct source *open_table(struct catalog *catalog, const struct table *table,
+                                 const struct condition *where, struct error *err)
 {
     struct reduction *self = (struct reduction *)catalog;
 
@@ -73,10 +73,12 @@ static bool may_be_hidden(const char *sql, struct token name)
     struct token previous = {0};
     bool after_with = false;
 
-    for (struct token token = token_at(sql); token.kind != TOKEN_END; previous = token, token = token_after(token)) {
+    for (struct token token = token_at(sql); token.kind != TOKEN_END;
+         previous = token, token = token_after(token)) {
         after_with |= token_is(token, "WITH");
         token.kind = token.kind == TOKEN_STRING ? TOKEN_QUOTED : token.kind;
-        if (after_with && token_is(previous, "WITH RECURSIVE ,") && token_is(token_after(token), "AS (") && tokens_are_alike(token, name))
+        if (after_with && token_is(previous, "WITH RECURSIVE ,") &&
+            token_is(token_after(token), "AS (") && tokens_are_alike(token, name))
             return true;
     }
     return false;
@@ -93,7 +95,8 @@ static bool plan_work(struct stage *stage, const struct clauses *clauses, bool o
 }
 
 /* Returns 1 after adding a stage for this SELECT of `sql`, 0 if it needs none, or -1. */
-static int add_stage(struct reduction *self, const char *sql, const struct clauses *clauses, bool only_ranks, struct error *err)
+static int add_stage(struct reduction *self, const char *sql, const struct clauses *clauses,
+                     bool only_ranks, struct error *err)
 {
     struct stage *stage = calloc(1, sizeof *stage);
     struct buffer where = {0};
@@ -104,12 +107,17 @@ static int add_stage(struct reduction *self, const char *sql, const struct claus
     clauses_append_plain(clauses, clauses->where, &where);
 
     struct input *input = &stage->input;
-    bool is_planned = sql_parse_criteria(buffer_text(&where), clauses->table, &input->where) && !where.failed &&
-                      self->stage_count < MAX_STAGES && plan_work(stage, clauses, only_ranks) && !stage->rest.failed;
-    const struct condition *narrowing = input->where.condition && is_named_once(self, sql, clauses->table) ? input->where.condition : NULL;
-    bool failed = (is_planned || narrowing) && !(input->source = open_table(&self->catalog, clauses->table, narrowing, err));
+    bool is_planned = sql_parse_criteria(buffer_text(&where), clauses->table, &input->where) &&
+                      !where.failed && self->stage_count < MAX_STAGES &&
+                      plan_work(stage, clauses, only_ranks) && !stage->rest.failed;
+    const struct condition *narrowing =
+        input->where.condition && is_named_once(self, sql, clauses->table) ? input->where.condition
+                                                                           : NULL;
+    bool failed = (is_planned || narrowing) &&
+                  !(input->source = open_table(&self->catalog, clauses->table, narrowing, err));
 
     if (is_planned && !failed) {
+        buffer_trim(&stage->work);
         buffer_printf(&stage->work, "%s%s", where.size ? "; where " : "", buffer_text(&where));
         input->catalog = &self->catalog;
         frame_source_init(&stage->result, &stage->table);
@@ -123,9 +131,11 @@ static int add_stage(struct reduction *self, const char *sql, const struct claus
 }
 
 /* The rest of a summary may be a ranking of its groups. */
-static int reduce_select(struct reduction *self, const char *sql, const struct clauses *clauses, struct error *err)
+static int reduce_select(struct reduction *self, const char *sql, const struct clauses *clauses,
+                         struct error *err)
 {
-    int status = may_be_hidden(sql, clauses->source.first) ? 0 : add_stage(self, sql, clauses, false, err);
+    int status =
+        may_be_hidden(sql, clauses->source.first) ? 0 : add_stage(self, sql, clauses, false, err);
     struct clauses further;
 
     if (status <= 0)
@@ -133,25 +143,30 @@ static int reduce_select(struct reduction *self, const char *sql, const struct c
 
     struct stage *first = self->stages[self->stage_count - 1];
     const char *rest = buffer_text(&first->rest);
-    if (!first->ranking.term_count && !span_is_empty(clauses->limit) && clauses_read(&further, token_at(rest), false, &self->catalog) &&
+    if (!first->ranking.term_count && !span_is_empty(clauses->limit) &&
+        clauses_read(&further, token_at(rest), false, &self->catalog) &&
         (status = add_stage(self, rest, &further, true, err)) > 0)
         stage_couple(first, self->stages[self->stage_count - 1]);
     buffer_printf(&self->rest, "%s ", buffer_text(&self->stages[self->stage_count - 1]->rest));
     return status < 0 ? -1 : 1;
 }
 
-int reduction_plan(struct reduction *self, const char *sql, struct catalog *catalog, struct error *err)
+int reduction_plan(struct reduction *self, const char *sql, struct catalog *catalog,
+                   struct error *err)
 {
     struct token previous = {0};
     const char *copied = sql;
     struct clauses clauses;
     int tries = 0;
 
-    self->catalog = (struct catalog){find_table, open_table, pass_warning, .cancelled = catalog->cancelled};
+    self->catalog =
+        (struct catalog){find_table, open_table, pass_warning, .cancelled = catalog->cancelled};
     self->outer = catalog;
-    for (struct token token = token_at(sql); token.kind != TOKEN_END; previous = token, token = token_after(token)) {
+    for (struct token token = token_at(sql); token.kind != TOKEN_END;
+         previous = token, token = token_after(token)) {
         if (!token_is(token, "SELECT") || ++tries > MAX_SELECTS_TRIED ||
-            !clauses_read(&clauses, token, token_is(previous, "UNION ALL INTERSECT EXCEPT"), catalog))
+            !clauses_read(&clauses, token, token_is(previous, "UNION ALL INTERSECT EXCEPT"),
+                          catalog))
             continue;
         buffer_append(&self->rest, copied, (size_t)(token.text - copied));
         copied = token.text;

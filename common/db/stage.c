@@ -28,8 +28,8 @@ static bool add_key(struct stage *self, const struct split *split, const struct 
 {
     const struct table *from = split->clauses->table;
     const char *text = split->texts.data + key->text;
-    struct formula *formula =
-        key->unit ? sql_timestamp_floor((size_t)key->column, key->unit) : sql_parse_formula(text, from);
+    struct formula *formula = key->unit ? sql_timestamp_floor((size_t)key->column, key->unit)
+                                        : sql_parse_formula(text, from);
 
     if (!formula)
         return false;
@@ -53,15 +53,18 @@ static bool add_aggregate(struct stage *self, const struct split *split, size_t 
 
     while (strcmp(split->texts.data + split->values[twin].text, text) != 0)
         twin++;
-    if (twin == index && !(summary->operands[summary->operand_count++] = sql_parse_formula(text, split->clauses->table)))
+    if (twin == index && !(summary->operands[summary->operand_count++] =
+                               sql_parse_formula(text, split->clauses->table)))
         return false;
 
     size_t operand = twin == index ? summary->operand_count - 1 : summary->aggregates[twin].operand;
     enum value_type type = summary->operands[operand]->type;
-    summary->aggregates[summary->aggregate_count++] = (struct summary_aggregate){value->kind, operand};
+    summary->aggregates[summary->aggregate_count++] =
+        (struct summary_aggregate){value->kind, operand};
     buffer_append_text(&self->work, index ? ", " : summary->key_count ? "; " : "");
     split_append_value(split, value, &self->work);
-    return (type == VALUE_INTEGER || type == VALUE_REAL || value->kind < AGGREGATE_SUM || value->kind > AGGREGATE_AVG) &&
+    return (type == VALUE_INTEGER || type == VALUE_REAL || value->kind < AGGREGATE_SUM ||
+            value->kind > AGGREGATE_AVG) &&
            add_computed(&self->table, value->name, summary_type(summary, index));
 }
 
@@ -107,7 +110,8 @@ static bool add_term(struct stage *self, const struct clauses *clauses, struct t
     SPAN_EACH (each, span)
         has_name |= each.kind == TOKEN_WORD || each.kind == TOKEN_QUOTED;
     clauses_append_plain(clauses, span, &text);
-    if (has_name && (!places_nulls || token_accept(token, "FIRST LAST")) && self->ranking.term_count < MAX_RANKING_TERMS &&
+    if (has_name && (!places_nulls || token_accept(token, "FIRST LAST")) &&
+        self->ranking.term_count < MAX_RANKING_TERMS &&
         (term.formula = sql_parse_formula(buffer_text(&text), clauses->table)))
         self->ranking.terms[self->ranking.term_count++] = term;
     buffer_free(&text);
@@ -122,7 +126,8 @@ static bool add_item_columns(struct stage *self, const struct clauses *clauses, 
     char name[TABLE_MAX_NAME + 1];
 
     SPAN_EACH (token, items)
-        if (token_accept_name(&(struct token){token.kind, token.text, token.size}, name) && table_find_column(from, name) >= 0)
+        if (token_accept_name(&(struct token){token.kind, token.text, token.size}, name) &&
+            table_find_column(from, name) >= 0)
             is_used[table_find_column(from, name)] = true;
     for (size_t i = 0; i < from->columns.count; i++)
         if ((is_used[i] || has_all || (clauses->has_star && !from->columns.items[i].metadata)) &&
@@ -134,15 +139,19 @@ static bool add_item_columns(struct stage *self, const struct clauses *clauses, 
 bool stage_plan_ranking(struct stage *self, const struct clauses *clauses)
 {
     const struct item *last = &clauses->items[clauses->item_count - 1];
-    struct token token = clauses->limit.first, from = last->alias.kind ? token_after(last->alias) : token_at(last->expression.end);
+    struct token token = clauses->limit.first, from = last->alias.kind
+                                                          ? token_after(last->alias)
+                                                          : token_at(last->expression.end);
     struct span items = {clauses->all.first, from.text};
 
-    if (clauses->is_distinct || clauses->has_aggregates || !span_is_empty(clauses->group) || !span_is_empty(clauses->having) ||
-        span_is_empty(clauses->order) || !accept_count(&token, &self->ranking.limit))
+    if (clauses->is_distinct || clauses->has_aggregates || !span_is_empty(clauses->group) ||
+        !span_is_empty(clauses->having) || span_is_empty(clauses->order) ||
+        !accept_count(&token, &self->ranking.limit))
         return false;
 
     bool has_offset = token_accept(&token, "OFFSET ,");
-    if ((has_offset && !accept_count(&token, &self->ranking.limit)) || token.text != clauses->limit.end || !self->ranking.limit)
+    if ((has_offset && !accept_count(&token, &self->ranking.limit)) ||
+        token.text != clauses->limit.end || !self->ranking.limit)
         return false;
     token = clauses->order.first;
     do {
@@ -175,8 +184,9 @@ void stage_couple(struct stage *summary, struct stage *ranking)
 
 int stage_run(struct stage *self, struct error *err)
 {
-    return self->ranking.term_count ? ranking_run(&self->ranking, &self->input, &self->table, &self->result.frames, err)
-                                    : summary_run(&self->summary, &self->input, &self->table, &self->result.frames, err);
+    return self->ranking.term_count
+               ? ranking_run(&self->ranking, &self->input, &self->table, &self->result.frames, err)
+               : summary_run(&self->summary, &self->input, &self->table, &self->result.frames, err);
 }
 
 void stage_clear(struct stage *self)

@@ -16,7 +16,8 @@ struct stage {
     struct buffer work; /* in words */
 };
 
-/* These fill in `table` but for its name, `rest`, and their own part. False if it cannot be done. */
+/* These fill in `table` but for its name, `rest`, and their own part. False if it cannot be done.
+ */
 bool stage_plan_summary(struct stage *self, const struct clauses *clauses, bool regroups);
 bool stage_plan_ranking(struct stage *self, const struct clauses *clauses);
 /* Has a ranking take a summary's groups unsorted, and settle ties by their keys. */

@@ -21,8 +21,8 @@ struct virtual_cursor {
     sqlite3_vtab_cursor base;
     struct pass pass;
     const struct join_index *index; /* where the rows come from, if not from the pass */
-    const struct join_row *row;
-    bool by_key, ended;
+    struct join_match match;
+    bool ended;
 };
 
 static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
@@ -114,8 +114,10 @@ static int advance(sqlite3_vtab_cursor *cursor)
     struct virtual_cursor *self = (struct virtual_cursor *)cursor;
 
     if (self->index) {
-        self->row = self->by_key ? self->row->next_with_key : self->row->next_of_all;
-        self->ended = !self->row;
+        struct join_match *match = &self->match;
+
+        match->row = match->by_key ? match->row->next_with_key : match->row->next_of_all;
+        self->ended = match->row == match->end;
         return SQLITE_OK;
     }
 
@@ -142,8 +144,8 @@ static int start(sqlite3_vtab_cursor *cursor, int number, const char *unused, in
         return advance(cursor);
     if (access->uses == 2 && join_index_build(&access->index, &self->pass, &all->failure) < 0)
         return SQLITE_ABORT;
-    self->row = join_index_find(&access->index, operands, &self->by_key);
-    self->ended = !self->row;
+    self->match = join_index_find(&access->index, operands);
+    self->ended = !self->match.row;
     return SQLITE_OK;
 }
 
@@ -156,8 +158,9 @@ static int give_value(sqlite3_vtab_cursor *cursor, sqlite3_context *result, int 
 {
     struct virtual_cursor *self = (struct virtual_cursor *)cursor;
 
-    value_to_sqlite(result, self->index ? self->row->values[self->index->positions.items[column]]
-                                        : pass_value(&self->pass, (size_t)column));
+    value_to_sqlite(result, self->index
+                                ? self->match.row->values[self->index->positions.items[column]]
+                                : pass_value(&self->pass, (size_t)column));
     return SQLITE_OK;
 }
 
@@ -165,7 +168,7 @@ static int give_row_number(sqlite3_vtab_cursor *cursor, sqlite3_int64 *number)
 {
     struct virtual_cursor *self = (struct virtual_cursor *)cursor;
 
-    *number = self->index ? self->row->number : pass_row_number(&self->pass);
+    *number = self->index ? self->match.row->number : pass_row_number(&self->pass);
     return SQLITE_OK;
 }
 

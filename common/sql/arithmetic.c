@@ -61,7 +61,8 @@ static bool is_number(const struct formula *formula)
 static struct formula *binary(enum formula_kind kind, struct formula *a, struct formula *b)
 {
     bool compares = kind == FORMULA_LESS || kind == FORMULA_EQUAL;
-    bool are_times = compares && a && b && a->kind == FORMULA_COLUMN && a->type == VALUE_TIMESTAMP && b->type == a->type;
+    bool are_times = compares && a && b && a->kind == FORMULA_COLUMN &&
+                     a->type == VALUE_TIMESTAMP && b->type == a->type;
 
     if (!are_times && (!is_number(a) || !is_number(b)))
         return refuse(a, b);
@@ -73,7 +74,9 @@ static struct formula *binary(enum formula_kind kind, struct formula *a, struct 
         a = unary(compares ? FORMULA_TO_EXACT_REAL : FORMULA_TO_REAL, VALUE_REAL, a);
     else if (is_real && b->type == VALUE_INTEGER)
         b = unary(compares ? FORMULA_TO_EXACT_REAL : FORMULA_TO_REAL, VALUE_REAL, b);
-    return make((struct formula){kind, is_real && !compares ? VALUE_REAL : VALUE_INTEGER, .operands = {a, b}}, 2);
+    return make((struct formula){kind, is_real && !compares ? VALUE_REAL : VALUE_INTEGER,
+                                 .operands = {a, b}},
+                2);
 }
 
 static struct formula *with_integer(enum formula_kind kind, struct formula *a, int64_t b)
@@ -89,9 +92,13 @@ static struct formula *negate_if(bool negates, struct formula *truth)
 /* Division rounds down only without a sign, so it counts from the earliest timestamp. */
 static struct formula *count_units(size_t column, int64_t unit)
 {
-    struct formula *time = make((struct formula){FORMULA_COLUMN, VALUE_INTEGER, .column = column}, 0);
+    struct formula *time =
+        make((struct formula){FORMULA_COLUMN, VALUE_INTEGER, .column = column}, 0);
 
-    return with_integer(FORMULA_ADD, with_integer(FORMULA_DIVIDE, with_integer(FORMULA_SUBTRACT, time, TIMESTAMP_MIN), unit), TIMESTAMP_MIN / unit);
+    return with_integer(
+        FORMULA_ADD,
+        with_integer(FORMULA_DIVIDE, with_integer(FORMULA_SUBTRACT, time, TIMESTAMP_MIN), unit),
+        TIMESTAMP_MIN / unit);
 }
 
 struct formula *sql_timestamp_floor(size_t column, int64_t unit)
@@ -110,14 +117,17 @@ static struct formula *parse_column(struct parser *parser)
 {
     struct token at = parser->token;
     char name[TABLE_MAX_NAME + 1];
-    int column = !token_is(at, "NULL NOT") && token_accept_name(&at, name) && !token_is_symbol(at, '(')
-                     ? table_find_column(parser->table, name)
-                     : -1;
+    int column =
+        !token_is(at, "NULL NOT") && token_accept_name(&at, name) && !token_is_symbol(at, '(')
+            ? table_find_column(parser->table, name)
+            : -1;
 
     if (column < 0)
         return NULL;
     parser->token = at;
-    return make((struct formula){FORMULA_COLUMN, parser->table->columns.items[column].type, .column = (size_t)column}, 0);
+    return make((struct formula){FORMULA_COLUMN, parser->table->columns.items[column].type,
+                                 .column = (size_t)column},
+                0);
 }
 
 /* SQLite lets each branch have a type of its own, and a formula has one. */
@@ -130,11 +140,14 @@ static struct formula *parse_branches(struct parser *parser)
     if (!token_accept(&parser->token, "WHEN"))
         return NULL;
 
-    struct formula *truth = expect(parser, "THEN", parse_or(parser)), *chosen = truth ? parse_or(parser) : NULL;
+    struct formula *truth = expect(parser, "THEN", parse_or(parser)),
+                   *chosen = truth ? parse_or(parser) : NULL;
     struct formula *other = chosen ? parse_branches(parser) : NULL;
-    if (!other || truth->type != VALUE_INTEGER || !is_number(chosen) || (other->type && other->type != chosen->type))
+    if (!other || truth->type != VALUE_INTEGER || !is_number(chosen) ||
+        (other->type && other->type != chosen->type))
         return refuse(truth, refuse(chosen, other));
-    return make((struct formula){FORMULA_CASE, chosen->type, .operands = {truth, chosen, other}}, 3);
+    return make((struct formula){FORMULA_CASE, chosen->type, .operands = {truth, chosen, other}},
+                3);
 }
 
 static struct formula *parse_cast(struct parser *parser)
@@ -146,7 +159,10 @@ static struct formula *parse_cast(struct parser *parser)
 
     if (!type || !is_number(operand))
         return refuse(operand, NULL);
-    return unary(type == operand->type ? FORMULA_SAME : type == VALUE_REAL ? FORMULA_TO_REAL : FORMULA_TO_INTEGER, type, operand);
+    return unary(type == operand->type ? FORMULA_SAME
+                 : type == VALUE_REAL  ? FORMULA_TO_REAL
+                                       : FORMULA_TO_INTEGER,
+                 type, operand);
 }
 
 static struct formula *parse_call(struct parser *parser)
@@ -159,7 +175,8 @@ static struct formula *parse_call(struct parser *parser)
         return expect(parser, ")", parse_cast(parser));
 
     struct formula *time = expect(parser, ")", parse_column(parser));
-    struct formula *seconds = time && time->type == VALUE_TIMESTAMP ? count_units(time->column, TIMESTAMP_SECOND) : NULL;
+    struct formula *seconds =
+        time && time->type == VALUE_TIMESTAMP ? count_units(time->column, TIMESTAMP_SECOND) : NULL;
     formula_free(time);
     return seconds;
 }
@@ -196,8 +213,9 @@ static struct formula *parse_operand(struct parser *parser)
 static struct formula *parse_chain(struct parser *parser, const char *operators, parse *parse_link)
 {
     static const char *const spellings[] = {
-        [FORMULA_ADD] = "+",       [FORMULA_SUBTRACT] = "-", [FORMULA_MULTIPLY] = "*", [FORMULA_DIVIDE] = "/",
-        [FORMULA_REMAINDER] = "%", [FORMULA_AND] = "AND",    [FORMULA_OR] = "OR"};
+        [FORMULA_ADD] = "+",    [FORMULA_SUBTRACT] = "-",  [FORMULA_MULTIPLY] = "*",
+        [FORMULA_DIVIDE] = "/", [FORMULA_REMAINDER] = "%", [FORMULA_AND] = "AND",
+        [FORMULA_OR] = "OR"};
     struct formula *chain = parse_link(parser);
 
     while (chain && token_is(parser->token, operators)) {
@@ -230,13 +248,16 @@ static struct formula *parse_again(struct parser *parser, struct token start)
     return copy;
 }
 
-static struct formula *parse_range_or_list(struct parser *parser, struct token start, struct formula *left)
+static struct formula *parse_range_or_list(struct parser *parser, struct token start,
+                                           struct formula *left)
 {
     if (token_accept(&parser->token, "BETWEEN")) {
-        struct formula *below = expect(parser, "AND", binary(FORMULA_LESS, left, parse_sum(parser)));
+        struct formula *below =
+            expect(parser, "AND", binary(FORMULA_LESS, left, parse_sum(parser)));
         struct formula *high = parse_sum(parser);
 
-        return negate_if(true, binary(FORMULA_OR, below, binary(FORMULA_LESS, high, parse_again(parser, start))));
+        return negate_if(true, binary(FORMULA_OR, below,
+                                      binary(FORMULA_LESS, high, parse_again(parser, start))));
     }
     if (!token_accept(&parser->token, "IN") || !token_accept(&parser->token, "("))
         return refuse(left, NULL);
@@ -288,14 +309,16 @@ static struct formula *parse_comparison(struct parser *parser)
         bool swaps = token_is(sign, "> <=");
 
         return negate_if(token_is(sign, "<> != >= <="),
-                         binary(token_is(sign, "= == <> !=") ? FORMULA_EQUAL : FORMULA_LESS, swaps ? right : left, swaps ? left : right));
+                         binary(token_is(sign, "= == <> !=") ? FORMULA_EQUAL : FORMULA_LESS,
+                                swaps ? right : left, swaps ? left : right));
     }
     if (!token_is(sign, "IS NOT BETWEEN IN"))
         return left;
 
     bool is = token_accept(token, "IS"), negates = token_accept(token, "NOT");
-    return negate_if(negates, is ? expect(parser, "NULL", unary(FORMULA_IS_NULL, VALUE_INTEGER, left))
-                                 : parse_range_or_list(parser, start, left));
+    return negate_if(negates,
+                     is ? expect(parser, "NULL", unary(FORMULA_IS_NULL, VALUE_INTEGER, left))
+                        : parse_range_or_list(parser, start, left));
 }
 
 static struct formula *parse_not(struct parser *parser)
@@ -320,7 +343,8 @@ struct formula *sql_parse_formula(const char *text, const struct table *table)
     struct parser parser = {token_at(text), .table = table};
     struct formula *formula = parse_or(&parser);
 
-    return formula && formula->type && parser.token.kind == TOKEN_END ? formula : refuse(formula, NULL);
+    return formula && formula->type && parser.token.kind == TOKEN_END ? formula
+                                                                      : refuse(formula, NULL);
 }
 
 static bool add_conjunct(struct parser *parser, struct criteria *all)
@@ -330,7 +354,8 @@ static bool add_conjunct(struct parser *parser, struct criteria *all)
 
     if (test && (after.kind == TOKEN_END || token_is(after, "AND"))) {
         parser->token = after;
-        return (all->condition = all->condition ? condition_join(CONDITION_AND, all->condition, test) : test);
+        return (all->condition =
+                    all->condition ? condition_join(CONDITION_AND, all->condition, test) : test);
     }
     condition_free(test);
 
@@ -355,7 +380,8 @@ bool sql_parse_criteria(const char *text, const struct table *table, struct crit
     if (parser.token.kind != TOKEN_END)
         while ((is_parsed = add_conjunct(&parser, criteria)) && token_accept(&parser.token, "AND"))
             continue;
-    is_parsed &= parser.token.kind == TOKEN_END && (!criteria->formula || criteria->formula->type == VALUE_INTEGER);
+    is_parsed &= parser.token.kind == TOKEN_END &&
+                 (!criteria->formula || criteria->formula->type == VALUE_INTEGER);
     buffer_free(&whole);
     return is_parsed;
 }

@@ -38,7 +38,8 @@ static struct item read_item(struct span span)
     if (token_is(before, "AS"))
         return (struct item){{span.first, before.text}, last};
     if (before.kind && is_name(last) && !token_is(last, "END NULL ISNULL NOTNULL") &&
-        (before.kind == TOKEN_SYMBOL ? token_is_symbol(before, ')') : !token_is(before, OPERATOR_WORDS)))
+        (before.kind == TOKEN_SYMBOL ? token_is_symbol(before, ')')
+                                     : !token_is(before, OPERATOR_WORDS)))
         return (struct item){{span.first, last.text}, last};
     return (struct item){.expression = span};
 }
@@ -60,7 +61,8 @@ static bool read_table(struct clauses *self, struct token *token, struct catalog
     char vdb[TABLE_MAX_NAME + 1], name[TABLE_MAX_NAME + 1];
     struct token first = *token;
 
-    if (!token_accept_table(token, vdb, name) || !(self->table = catalog->find(catalog, *vdb ? vdb : NULL, name)))
+    if (!token_accept_table(token, vdb, name) ||
+        !(self->table = catalog->find(catalog, *vdb ? vdb : NULL, name)))
         return false;
     self->source = (struct span){first, token->text};
     self->qualifier = *vdb ? token_after(token_after(first)) : first;
@@ -91,20 +93,23 @@ static bool survey(struct clauses *self)
     SPAN_EACH (token, ((struct span){token_after(previous), self->all.end})) {
         if (token.kind == TOKEN_BROKEN ||
             (token.kind == TOKEN_WORD &&
-             token_is(token, "SELECT VALUES OVER WINDOW COLLATE RANDOM RANDOMBLOB ROWID OID _ROWID_ GROUP_CONCAT "
-                            "STRING_AGG JSON_GROUP_ARRAY JSON_GROUP_OBJECT JSONB_GROUP_ARRAY JSONB_GROUP_OBJECT")) ||
+             token_is(
+                 token,
+                 "SELECT VALUES OVER WINDOW COLLATE RANDOM RANDOMBLOB ROWID OID _ROWID_ GROUP_CONCAT "
+                 "STRING_AGG JSON_GROUP_ARRAY JSON_GROUP_OBJECT JSONB_GROUP_ARRAY JSONB_GROUP_OBJECT")) ||
             (token_is(previous, "IN") && !token_is_symbol(token, '(')) ||
             (token_is(token, "FROM") && token_is(previous, "DISTINCT")))
             return false;
-        self->has_aggregates |= sql_accept_aggregate(&(struct token){token.kind, token.text, token.size},
-                                                     &(struct aggregate_call){0});
+        self->has_aggregates |= sql_accept_aggregate(
+            &(struct token){token.kind, token.text, token.size}, &(struct aggregate_call){0});
         self->has_star |= token_is(token, "* **") && token_is(previous, "SELECT DISTINCT ALL , .");
         previous = token;
     }
     return true;
 }
 
-bool clauses_read(struct clauses *self, struct token select, bool in_compound, struct catalog *catalog)
+bool clauses_read(struct clauses *self, struct token select, bool in_compound,
+                  struct catalog *catalog)
 {
     struct token token = select;
 
@@ -114,13 +119,17 @@ bool clauses_read(struct clauses *self, struct token select, bool in_compound, s
     if (!(self->is_distinct = token_accept(&token, "DISTINCT")))
         token_accept(&token, "ALL");
     if (!read_items(self, &token) || !read_table(self, &token, catalog) ||
-        !read_clause(&token, "WHERE", &self->where) || !read_clause(&token, "GROUP", &self->group) ||
+        !read_clause(&token, "WHERE", &self->where) ||
+        !read_clause(&token, "GROUP", &self->group) ||
         !read_clause(&token, "HAVING", &self->having) ||
-        (!in_compound && (!read_clause(&token, "ORDER", &self->order) || !read_clause(&token, "LIMIT", &self->limit))))
+        (!in_compound && (!read_clause(&token, "ORDER", &self->order) ||
+                          !read_clause(&token, "LIMIT", &self->limit))))
         return false;
     self->all = (struct span){select, token.text};
-    return (token.kind == TOKEN_END || token_is(token, ") ;") || (in_compound && token_is(token, "ORDER LIMIT")) ||
-            (token_is(token, COMPOUND) && span_is_empty(self->order) && span_is_empty(self->limit))) &&
+    return (token.kind == TOKEN_END || token_is(token, ") ;") ||
+            (in_compound && token_is(token, "ORDER LIMIT")) ||
+            (token_is(token, COMPOUND) && span_is_empty(self->order) &&
+             span_is_empty(self->limit))) &&
            survey(self);
 }
 
@@ -134,7 +143,9 @@ int clauses_accept_column(const struct clauses *self, struct token previous, str
     if (token_is_symbol(token_after(at), '.') && tokens_are_alike(at, self->qualifier))
         at = token_after(token_after(at));
 
-    int column = token_accept_name(&at, name) && !token_is(at, "( .") ? table_find_column(self->table, name) : -1;
+    int column = token_accept_name(&at, name) && !token_is(at, "( .")
+                     ? table_find_column(self->table, name)
+                     : -1;
     if (column >= 0)
         *token = at;
     return column;
@@ -162,7 +173,8 @@ struct span clauses_resolve(const struct clauses *self, struct span term, bool p
     struct token token = term.first;
     const struct item *item = clauses_find_alias(self, token);
     if (token.kind == TOKEN_NUMBER && token_read_short_number(token, false, &number) &&
-        number.type == VALUE_INTEGER && number.integer > 0 && (size_t)number.integer <= self->item_count && !self->has_star)
+        number.type == VALUE_INTEGER && number.integer > 0 &&
+        (size_t)number.integer <= self->item_count && !self->has_star)
         item = &self->items[number.integer - 1];
     else if (!prefers_alias && clauses_accept_column(self, self->all.first, &token) >= 0)
         item = NULL;
@@ -178,7 +190,9 @@ void clauses_append_plain(const struct clauses *self, struct span span, struct b
 
         start = token;
         if (clauses_accept_column(self, previous, &token) >= 0) {
-            token_append(out, token_after(start).text == token.text ? start : token_after(token_after(start)));
+            token_append(out, token_after(start).text == token.text
+                                  ? start
+                                  : token_after(token_after(start)));
             continue;
         }
         token = token_after(start);

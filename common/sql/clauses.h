@@ -22,7 +22,8 @@ struct clauses {
 };
 
 /* False for a SELECT of any other shape. In a compound, ORDER BY and LIMIT are not its own. */
-bool clauses_read(struct clauses *self, struct token select, bool in_compound, struct catalog *catalog);
+bool clauses_read(struct clauses *self, struct token select, bool in_compound,
+                  struct catalog *catalog);
 
 /* The column that the name at `token` stands for, with its qualifier if it has one; or -1. It moves
  * past a column. */

@@ -16,7 +16,8 @@ struct span span_take(struct token *token, const char *stops)
 
 struct span span_bare(struct span span)
 {
-    for (int depth = 0; depth < 8 && !span_is_empty(span) && token_is_symbol(span.first, '('); depth++) {
+    for (int depth = 0; depth < 8 && !span_is_empty(span) && token_is_symbol(span.first, '(');
+         depth++) {
         struct token token = token_after(span.first);
         struct span inside = span_take(&token, "");
 

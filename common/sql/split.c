@@ -6,12 +6,12 @@
 
 #include <stdio.h>
 
-static const char *const function_names[AGGREGATE_KIND_COUNT] = {"count", "sum", "total", "avg", "min", "max", "count"};
+static const char *const function_names[AGGREGATE_KIND_COUNT] = {"count", "sum", "total", "avg",
+                                                                 "min",   "max", "count"};
 
 static size_t end_text(struct split *self, size_t start)
 {
-    while (self->texts.size > start && self->texts.data[self->texts.size - 1] == ' ')
-        self->texts.size--;
+    buffer_trim(&self->texts);
     buffer_append_byte(&self->texts, 0);
     return start;
 }
@@ -66,14 +66,15 @@ struct mention {
 };
 
 /* Moves past the column, if `token` is at one. `call` is at the innermost function's name. */
-static struct mention accept_mention(const struct clauses *clauses, struct token previous, struct token call,
-                                     struct token *token)
+static struct mention accept_mention(const struct clauses *clauses, struct token previous,
+                                     struct token call, struct token *token)
 {
     struct mention mention = {.span.first = *token};
 
     mention.column = clauses_accept_column(clauses, previous, token);
     mention.span.end = token->text;
-    if (mention.column >= 0 && clauses->table->columns.items[mention.column].type == VALUE_TIMESTAMP)
+    if (mention.column >= 0 &&
+        clauses->table->columns.items[mention.column].type == VALUE_TIMESTAMP)
         mention.unit = sql_time_unit(call, mention.span);
     return mention;
 }
@@ -82,7 +83,8 @@ static struct mention accept_mention(const struct clauses *clauses, struct token
 static bool add_term(struct split *self, struct span term)
 {
     size_t text = add_text(self, term), mentions = 0;
-    bool is_whole = !self->can_compute || self->can_compute(text_at(self, text), self->clauses->table);
+    bool is_whole =
+        !self->can_compute || self->can_compute(text_at(self, text), self->clauses->table);
     struct token previous = {0}, call = {0};
     struct split_key *key = NULL;
 
@@ -93,7 +95,8 @@ static bool add_term(struct split *self, struct span term)
         struct mention mention = accept_mention(self->clauses, previous, call, &token);
         if (mention.column < 0)
             token = token_after(token);
-        else if (mentions++, !is_whole && (key = add_key(self, add_text(self, mention.span), mention.unit)))
+        else if (mentions++,
+                 !is_whole && (key = add_key(self, add_text(self, mention.span), mention.unit)))
             key->is_grouped_by = true;
     }
     if (is_whole && (key = add_key(self, text, 0))) {
@@ -151,7 +154,8 @@ static bool rewrite_aggregate(struct split *self, const struct aggregate_call *c
     while (!token_is(call->name, function_names[kind]))
         kind++;
     if (!self->regroups) {
-        buffer_printf(out, "+%s", add_value(self, call->is_distinct ? AGGREGATE_COUNT_DISTINCT : kind, text));
+        buffer_printf(out, "+%s",
+                      add_value(self, call->is_distinct ? AGGREGATE_COUNT_DISTINCT : kind, text));
         return !call->is_distinct || kind == AGGREGATE_COUNT;
     }
     if (call->is_distinct) {
@@ -176,19 +180,26 @@ static bool stands_alone(struct span key, struct token previous, struct token ne
 {
     struct token loose = key.first;
 
-    span_take(&loose, "+ - << >> & | < <= > >= = == != <> IS IN NOT LIKE GLOB MATCH REGEXP BETWEEN ISNULL NOTNULL AND OR");
+    span_take(
+        &loose,
+        "+ - << >> & | < <= > >= = == != <> IS IN NOT LIKE GLOB MATCH REGEXP BETWEEN ISNULL NOTNULL AND OR");
     if (loose.text >= key.end) /* a product, or tighter */
-        return (previous.kind == TOKEN_END || token_is(previous, ", ( AND OR WHEN THEN ELSE = < <= > >=")) &&
-               !token_is(next, "|| ** . (") && strncmp(next.text, "->", 2) != 0 && !span_has(key, "**");
-    return (previous.kind == TOKEN_END || token_is(previous, ", (")) && token_is(next, ", ) AS ASC DESC NULLS");
+        return (previous.kind == TOKEN_END ||
+                token_is(previous, ", ( AND OR WHEN THEN ELSE = < <= > >=")) &&
+               !token_is(next, "|| ** . (") && strncmp(next.text, "->", 2) != 0 &&
+               !span_has(key, "**");
+    return (previous.kind == TOKEN_END || token_is(previous, ", (")) &&
+           token_is(next, ", ) AS ASC DESC NULLS");
 }
 
-static bool rewrite_key(struct split *self, struct token previous, struct token *token, const char *end)
+static bool rewrite_key(struct split *self, struct token previous, struct token *token,
+                        const char *end)
 {
     for (const struct split_key *key = self->keys; key < self->keys + self->key_count; key++) {
         struct token own = key->span.first, after = *token;
 
-        for (; own.text < key->span.end && after.text < end && tokens_are_alike(own, after); own = token_after(own))
+        for (; own.text < key->span.end && after.text < end && tokens_are_alike(own, after);
+             own = token_after(own))
             after = token_after(after);
         if (!span_is_empty(key->span) && own.text == key->span.end &&
             stands_alone(key->span, previous, after.text == end ? token_at(",") : after)) {
@@ -210,8 +221,9 @@ static bool rewrite(struct split *self, struct span span)
 
         start = token;
         call = token_is_symbol(start, '(') ? previous : call;
-        if (sql_accept_aggregate(&token, &aggregate) ? !rewrite_aggregate(self, &aggregate)
-                                                     : (rewrite_key(self, previous, &token, span.end), false))
+        if (sql_accept_aggregate(&token, &aggregate)
+                ? !rewrite_aggregate(self, &aggregate)
+                : (rewrite_key(self, previous, &token, span.end), false))
             return false;
         if (token.text != start.text) {
             buffer_append_byte(&self->rest, ' ');
@@ -239,11 +251,13 @@ static bool rewrite_item(struct split *self, const struct item *item)
         return false;
     if (item->alias.kind) {
         buffer_printf(out, " AS %.*s", (int)item->alias.size, item->alias.text);
-    } else if (clauses_accept_column(self->clauses, (struct token){0}, &token) < 0 || token.text != span_bare(item->expression).end) {
+    } else if (clauses_accept_column(self->clauses, (struct token){0}, &token) < 0 ||
+               token.text != span_bare(item->expression).end) {
         SPAN_EACH (each, item->expression)
             last = each;
 
-        char *name = strndup(item->expression.first.text, (size_t)(last.text + last.size - item->expression.first.text));
+        char *name = strndup(item->expression.first.text,
+                             (size_t)(last.text + last.size - item->expression.first.text));
         buffer_append_text(out, " AS ");
         sql_append_quoted(out, '"', name ? name : "");
         out->failed |= !name;
@@ -258,7 +272,8 @@ static bool rewrite_terms(struct split *self, const char *keywords, struct span 
     bool sorts = terms.first.text == self->clauses->order.first.text;
 
     for (struct token token = terms.first; token.text < terms.end; token_accept(&token, ",")) {
-        struct span term = span_take(&token, ", ASC DESC NULLS HAVING ORDER LIMIT UNION INTERSECT EXCEPT");
+        struct span term =
+            span_take(&token, ", ASC DESC NULLS HAVING ORDER LIMIT UNION INTERSECT EXCEPT");
         struct span bare = span_bare(term);
 
         buffer_append_text(&self->rest, term.first.text == terms.first.text ? keywords : ", ");
@@ -285,7 +300,10 @@ static bool add_terms(struct split *self, bool from_items)
     if (span_is_empty(clauses->group))
         return from_items || clauses->has_aggregates;
     do {
-        if (!add_term(self, clauses_resolve(clauses, span_take(&token, ", HAVING ORDER LIMIT UNION INTERSECT EXCEPT"), false)))
+        if (!add_term(self,
+                      clauses_resolve(
+                          clauses, span_take(&token, ", HAVING ORDER LIMIT UNION INTERSECT EXCEPT"),
+                          false)))
             return false;
     } while (token_accept(&token, ","));
     return true;
@@ -294,22 +312,28 @@ static bool add_terms(struct split *self, bool from_items)
 bool sql_split(struct split *split)
 {
     const struct clauses *clauses = split->clauses;
-    bool only_distinct = clauses->is_distinct && !clauses->has_aggregates && span_is_empty(clauses->group);
+    bool only_distinct =
+        clauses->is_distinct && !clauses->has_aggregates && span_is_empty(clauses->group);
     struct buffer *out = &split->rest;
 
     if (clauses->has_star || !add_terms(split, only_distinct))
         return false;
-    buffer_append_text(out, clauses->is_distinct && (split->regroups || !only_distinct) ? "SELECT DISTINCT " : "SELECT ");
+    buffer_append_text(out, clauses->is_distinct && (split->regroups || !only_distinct)
+                                ? "SELECT DISTINCT "
+                                : "SELECT ");
     for (size_t i = 0; i < clauses->item_count; i++)
         if (buffer_append_text(out, i ? ", " : ""), !rewrite_item(split, &clauses->items[i]))
             return false;
     /* Without these, SQLite refuses a HAVING, or an aggregate in ORDER BY. */
-    if (span_is_empty(clauses->group) && !split->value_count && (!span_is_empty(clauses->having) || !split->key_count))
+    if (span_is_empty(clauses->group) && !split->value_count &&
+        (!span_is_empty(clauses->having) || !split->key_count))
         return false;
     clauses_append_from(clauses, split->table_name, out);
     if (split->regroups && !rewrite_terms(split, "GROUP BY ", clauses->group))
         return false;
-    buffer_append_text(out, span_is_empty(clauses->having) ? "" : split->regroups ? " HAVING " : " WHERE ");
+    buffer_append_text(out, span_is_empty(clauses->having) ? ""
+                            : split->regroups              ? " HAVING "
+                                                           : " WHERE ");
     if (!rewrite(split, clauses->having) || !rewrite_terms(split, " ORDER BY ", clauses->order))
         return false;
     buffer_append_text(out, span_is_empty(clauses->limit) ? "" : " LIMIT ");
@@ -318,9 +342,11 @@ bool sql_split(struct split *split)
     return !out->failed && !split->texts.failed;
 }
 
-void split_append_value(const struct split *split, const struct split_value *value, struct buffer *out)
+void split_append_value(const struct split *split, const struct split_value *value,
+                        struct buffer *out)
 {
-    buffer_printf(out, "%s(%s%s)", function_names[value->kind], value->kind == AGGREGATE_COUNT_DISTINCT ? "DISTINCT " : "",
+    buffer_printf(out, "%s(%s%s)", function_names[value->kind],
+                  value->kind == AGGREGATE_COUNT_DISTINCT ? "DISTINCT " : "",
                   text_at(split, value->text));
 }
 
@@ -333,7 +359,8 @@ void split_append_part(const struct split *split, struct buffer *out)
         buffer_printf(out, ", %s AS ", text_at(split, key->text));
         sql_append_quoted(out, '"', key->name);
     }
-    for (const struct split_value *value = split->values; value < split->values + split->value_count; value++) {
+    for (const struct split_value *value = split->values;
+         value < split->values + split->value_count; value++) {
         buffer_append_text(out, ", ");
         split_append_value(split, value, out);
         buffer_printf(out, " AS %s", value->name);

@@ -25,8 +25,8 @@ struct split {
     const struct clauses *clauses;
     const char *table_name; /* which the rest reads */
     bool regroups;          /* several rows of that may belong to one group */
-    /* Whether the part can group by an expression; NULL if by any. Where it cannot, it groups by the
-     * columns that the expression uses. */
+    /* Whether the part can group by an expression; NULL if by any. Where it cannot, it groups by
+     * the columns that the expression uses. */
     bool (*can_compute)(const char *text, const struct table *table);
     struct split_key keys[MAX_GROUP_KEYS - 1];
     struct split_value values[MAX_AGGREGATES];
@@ -37,7 +37,8 @@ struct split {
 /* False if it cannot be cut so. If it is true, SQLite may still refuse either half; the whole must
  * then be run. */
 bool sql_split(struct split *split);
-void split_append_value(const struct split *split, const struct split_value *value, struct buffer *out);
+void split_append_value(const struct split *split, const struct split_value *value,
+                        struct buffer *out);
 /* Appends the part as a SELECT, for a split that regroups and has no `can_compute`. */
 void split_append_part(const struct split *split, struct buffer *out);
 void split_free(struct split *split);

@@ -27,10 +27,16 @@ static int64_t unit_of_prefix(struct token token)
     struct value size;
 
     if (!token_accept(&token, ",") || token.size != 1 || *token.text != '1' ||
-        !token_is_symbol(token = token_after(token), ',') || (token = token_after(token)).kind != TOKEN_NUMBER ||
-        !token_read_short_number(token, false, &size) || size.type != VALUE_INTEGER || !token_is_symbol(token_after(token), ')'))
+        !token_is_symbol(token = token_after(token), ',') ||
+        (token = token_after(token)).kind != TOKEN_NUMBER ||
+        !token_read_short_number(token, false, &size) || size.type != VALUE_INTEGER ||
+        !token_is_symbol(token_after(token), ')'))
         return 0;
-    return size.integer <= 11 ? DAY : size.integer <= 14 ? HOUR : size.integer <= 17 ? MINUTE : size.integer <= 19 ? TIMESTAMP_SECOND : 0;
+    return size.integer <= 11   ? DAY
+           : size.integer <= 14 ? HOUR
+           : size.integer <= 17 ? MINUTE
+           : size.integer <= 19 ? TIMESTAMP_SECOND
+                                : 0;
 }
 
 int64_t sql_time_unit(struct token call, struct span operand)
@@ -44,8 +50,11 @@ int64_t sql_time_unit(struct token call, struct span operand)
     if (!token_is_symbol(next, ')'))
         return 0;
     if (first.text == operand.first.text)
-        return token_is(call, "DATE") ? DAY : token_is(call, "TIME DATETIME UNIXEPOCH") ? TIMESTAMP_SECOND : 0;
-    return token_is(call, "STRFTIME") && first.kind == TOKEN_STRING && token_is_symbol(token_after(first), ',') &&
+        return token_is(call, "DATE")                      ? DAY
+               : token_is(call, "TIME DATETIME UNIXEPOCH") ? TIMESTAMP_SECOND
+                                                           : 0;
+    return token_is(call, "STRFTIME") && first.kind == TOKEN_STRING &&
+                   token_is_symbol(token_after(first), ',') &&
                    token_after(token_after(first)).text == operand.first.text
                ? unit_of_format(first)
                : 0;

@@ -96,12 +96,14 @@ bool token_is(struct token token, const char *choices)
 {
     if (token.kind != TOKEN_WORD && token.kind != TOKEN_SYMBOL)
         return false;
-    while (*choices) {
-        size_t size = strcspn(choices, " ");
+    for (const char *at = choices; *at; at += *at == ' ') {
+        const char *start = at;
 
-        if (size == token.size && !strncasecmp(token.text, choices, size))
+        while (*at > ' ')
+            at++;
+        if ((size_t)(at - start) == token.size && (*start | 0x20) == (*token.text | 0x20) &&
+            !strncasecmp(token.text, start, token.size))
             return true;
-        choices += size + (choices[size] == ' ');
     }
     return false;
 }

@@ -9,6 +9,6 @@
  * nothing, *where is NULL. */
 int sql_parse_where(struct token token, const struct table *table, struct condition **where,
                     struct error *err);
-/* Parses one test, or a condition in parentheses, perhaps after NOT, and moves past it. NULL if there
- * is none. */
+/* Parses one test, or a condition in parentheses, perhaps after NOT, and moves past it. NULL if
+ * there is none. */
 struct condition *sql_accept_condition(struct token *token, const struct table *table);

@@ -193,5 +193,6 @@ int builder_spill(struct builder *builder, bool is_last, frame_list *out, struct
     if (!builder->rows || !(is_last || builder_full(builder)))
         return 0;
     return frame_list_add(
-        out, builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_NONE, err), err);
+        out, builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_NONE, err),
+        err);
 }

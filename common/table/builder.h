@@ -51,7 +51,8 @@ static inline bool builder_full(const struct builder *builder)
 /* Encodes the rows, and leaves the builder empty even if that fails. */
 struct frame *builder_finish(struct builder *builder, struct frame_label label,
                              enum compression compression, struct error *err);
-/* Appends the rows to `out` as an uncompressed frame, if the builder is full or they are the last. */
+/* Appends the rows to `out` as an uncompressed frame, if the builder is full or they are the last.
+ */
 int builder_spill(struct builder *builder, bool is_last, frame_list *out, struct error *err);
 void builder_discard(struct builder *builder);
 /* Keeps only the first rows. No column may go in runs or by pattern. */

@@ -8,7 +8,8 @@
 /* Below this size the compressors' own headers outweigh what they save. */
 enum { LEAST_TO_COMPRESS = 40, MAX_VARINT_SIZE = 10 };
 
-/* With less gain, LZ4 has such short matches that unpacking takes longer than the rest of a query. */
+/* With less gain, LZ4 has such short matches that unpacking takes longer than the rest of a query.
+ */
 enum { WORTHWHILE_LZ4 = 8 };
 
 /* The kind of a block is a compression, or this. */
@@ -55,11 +56,12 @@ __attribute__((constructor)) static void create_keys(void)
 }
 
 /* Returns the compressed size, or 0 if that is not worth it. */
-static size_t compress(char *packed, const void *data, size_t size, enum compression how, bool is_plane)
+static size_t compress(char *packed, const void *data, size_t size, enum compression how,
+                       bool is_plane)
 {
     if (how == COMPRESSION_FAST)
         return (size_t)LZ4_compress_default(data, packed, (int)size,
- (int)(is_plane ? size / WORTHWHILE_LZ4 : size - 1));
+                                            (int)(is_plane ? size / WORTHWHILE_LZ4 : size - 1));
 
     ZSTD_CCtx *context = pthread_getspecific(compressor_key);
     if (!context)
@@ -77,7 +79,8 @@ static void put_stored(struct buffer *out, unsigned kind, const void *data, size
     buffer_append(out, data, size);
 }
 
-static void put_block(struct buffer *out, const void *data, size_t size, enum compression how, bool is_plane)
+static void put_block(struct buffer *out, const void *data, size_t size, enum compression how,
+                      bool is_plane)
 {
     if (size > 1 && !memcmp(data, (const char *)data + 1, size - 1)) {
         put_stored(out, BLOCK_REPEATED_BYTE, data, 1);
@@ -89,7 +92,8 @@ static void put_block(struct buffer *out, const void *data, size_t size, enum co
         return;
 
     char *packed = room + MAX_VARINT_SIZE;
-    size_t packed_size = how && size >= LEAST_TO_COMPRESS ? compress(packed, data, size, how, is_plane) : 0;
+    size_t packed_size =
+        how && size >= LEAST_TO_COMPRESS ? compress(packed, data, size, how, is_plane) : 0;
     if (!packed_size) {
         put_stored(out, COMPRESSION_NONE, data, size);
         return;

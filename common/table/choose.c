@@ -81,7 +81,8 @@ static bool text_passes(const struct condition *test, const char *text)
 }
 
 /* `passes` has a mark for each word from `min` on, and the first also serves for NULLs. */
-static int choose_by_table(size_t column, const uint8_t *passes, int64_t min, struct inquiry inquiry)
+static int choose_by_table(size_t column, const uint8_t *passes, int64_t min,
+                           struct inquiry inquiry)
 {
     const struct vector *vector = batch_column(inquiry.batch, column, inquiry.err);
     uint8_t *restrict chosen = inquiry.chosen;
@@ -102,10 +103,12 @@ static int choose_by_table(size_t column, const uint8_t *passes, int64_t min, st
     return VERDICT_SOME_ROWS;
 }
 
-/* Each distinct text is tested once. Where the codes that pass are a range, that is quicker to test. */
+/* Each distinct text is tested once. Where the codes that pass are a range, that is quicker to
+ * test. */
 static int inquire_text(const struct condition *test, size_t column, struct inquiry inquiry)
 {
-    const struct vector *vector = inquiry.chosen ? batch_dictionary(inquiry.batch, column, inquiry.err) : NULL;
+    const struct vector *vector =
+        inquiry.chosen ? batch_dictionary(inquiry.batch, column, inquiry.err) : NULL;
     struct range range = {INT64_MAX, INT64_MIN};
     int64_t passed = 0;
 
@@ -123,7 +126,9 @@ static int inquire_text(const struct condition *test, size_t column, struct inqu
         range = is_true ? (struct range){MIN(range.low, code), code} : range;
     }
 
-    int verdict = !passed || passed == range.high - range.low + 1 ? inquire_range(column, range, inquiry) : choose_by_table(column, passes, 0, inquiry);
+    int verdict = !passed || passed == range.high - range.low + 1
+                      ? inquire_range(column, range, inquiry)
+                      : choose_by_table(column, passes, 0, inquiry);
     free(passes);
     return verdict;
 }
@@ -134,7 +139,8 @@ static bool is_choice(const struct condition *list)
     const struct condition *first = list->operands;
 
     for (const struct condition *operand = first; operand; operand = operand->next)
-        if (operand->column != first->column || (operand->kind != CONDITION_EQUAL && operand->kind != CONDITION_LIKE))
+        if (operand->column != first->column ||
+            (operand->kind != CONDITION_EQUAL && operand->kind != CONDITION_LIKE))
             return false;
     return list->kind == CONDITION_OR && first && first->next && first->next->next;
 }
@@ -153,7 +159,9 @@ static int inquire_numbers(const struct condition *list, struct inquiry inquiry)
         if (test->literal.integer >= source->min && test->literal.integer <= source->max)
             passes[test->literal.integer - source->min] = inquiry.truth;
 
-    int verdict = memchr(passes, 1, size) ? choose_by_table(list->operands->column, passes, source->min, inquiry) : VERDICT_NO_ROW;
+    int verdict = memchr(passes, 1, size)
+                      ? choose_by_table(list->operands->column, passes, source->min, inquiry)
+                      : VERDICT_NO_ROW;
     free(passes);
     return verdict;
 }
@@ -208,7 +216,9 @@ static int inquire_list(const struct condition *list, struct inquiry inquiry)
 
 static int inquire(const struct condition *condition, struct inquiry inquiry)
 {
-    const struct frame_column *listed = is_choice(condition) ? inquiry.batch->slots.items[condition->operands->column].source : NULL;
+    const struct frame_column *listed =
+        is_choice(condition) ? inquiry.batch->slots.items[condition->operands->column].source
+                             : NULL;
 
     if (frame_column_has_values(listed) && listed->type == VALUE_TEXT)
         return inquire_text(condition, condition->operands->column, inquiry);

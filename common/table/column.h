@@ -27,7 +27,7 @@ struct column {
     enum sql_type sql_type;
     int max_length; /* of text, in characters; 0 for any */
     bool not_null, key;
-    bool metadata; /* left out of `*` */
+    bool metadata;    /* left out of `*` */
     bool is_computed; /* it holds an expression's values, and so has no declared type to report */
     /* Its name in stored frames, if that is not `name`. A column that was added after one was
      * dropped must not find the other's values. */

@@ -87,7 +87,8 @@ struct condition *condition_copy(const struct condition *condition)
 {
     struct condition *copy = condition_test(condition->kind, condition->column, condition->literal);
 
-    for (const struct condition *operand = condition->operands; copy && operand; operand = operand->next)
+    for (const struct condition *operand = condition->operands; copy && operand;
+         operand = operand->next)
         copy = condition_join(condition->kind, copy, condition_copy(operand));
     return copy;
 }
@@ -121,12 +122,15 @@ struct value condition_demands(const struct condition *condition, size_t column)
     return value;
 }
 
-struct condition *condition_of_demands(const struct condition *condition, const struct table *table, bool only_keys)
+struct condition *condition_of_demands(const struct condition *condition, const struct table *table,
+                                       bool only_keys)
 {
     struct condition *all = NULL;
 
     for (size_t column = 0; column < table->columns.count; column++) {
-        struct value value = only_keys && !table->columns.items[column].key ? value_null() : condition_demands(condition, column);
+        struct value value = only_keys && !table->columns.items[column].key
+                                 ? value_null()
+                                 : condition_demands(condition, column);
         struct condition *test = value.type ? condition_test(CONDITION_EQUAL, column, value) : NULL;
 
         if (test)

@@ -44,14 +44,16 @@ enum verdict verdict_of(const uint8_t *chosen, size_t rows);
 
 /* Finds the rows that meet the condition; a NULL condition admits all. Columns are decoded only
  * where their minimum and maximum do not settle it. With VERDICT_SOME_ROWS, `chosen` has a 0 or 1
- * for each row. Without `chosen` nothing is decoded, and that verdict means only perhaps. Returns the verdict, or -1. */
+ * for each row. Without `chosen` nothing is decoded, and that verdict means only perhaps. Returns
+ * the verdict, or -1. */
 int condition_apply(const struct condition *condition, struct batch *batch, uint8_t *chosen,
                     struct error *err);
 
 /* The value that the condition demands of a column, through an equality; NULL if none. */
 struct value condition_demands(const struct condition *condition, size_t column);
 /* A new condition of just those equalities; NULL if there is none, or no memory for them. */
-struct condition *condition_of_demands(const struct condition *condition, const struct table *table, bool only_keys);
+struct condition *condition_of_demands(const struct condition *condition, const struct table *table,
+                                       bool only_keys);
 /* Whether no row can meet both, judging by those equalities. The two tables may be different
  * versions of one, or a table and its view. */
 bool condition_excludes(const struct condition *a, const struct table *a_table,

@@ -13,7 +13,8 @@ static bool make_room(struct vector *vector, size_t rows)
 
     if (capacity > vector->capacity) {
         free(vector->words);
-        vector->words = aligned_alloc(64, capacity * (sizeof *vector->words + sizeof *vector->present));
+        vector->words =
+            aligned_alloc(64, capacity * (sizeof *vector->words + sizeof *vector->present));
         vector->capacity = vector->words ? capacity : 0;
         vector->present = vector->words ? (uint8_t *)(vector->words + capacity) : NULL;
     }
@@ -86,10 +87,12 @@ static void get_runs(struct bytes *in, struct vector *vector, const struct frame
 
 typedef const uint8_t *restrict plane_list[sizeof(uint64_t)];
 
-/* `planes` is a constant wherever this is inlined. Halves take half as many instructions. Returns the
- * largest offset. */
-static inline __attribute__((always_inline)) uint64_t
-join_so_many(uint64_t *restrict words, const plane_list from, size_t count, uint64_t min, unsigned planes)
+/* `planes` is a constant wherever this is inlined. Halves take half as many instructions. Returns
+ * the largest offset. */
+static inline __attribute__((always_inline)) uint64_t join_so_many(uint64_t *restrict words,
+                                                                   const plane_list from,
+                                                                   size_t count, uint64_t min,
+                                                                   unsigned planes)
 {
     uint32_t largest_low = 0;
     uint64_t largest = 0;
@@ -111,10 +114,10 @@ join_so_many(uint64_t *restrict words, const plane_list from, size_t count, uint
     return largest | largest_low;
 }
 
-VECTORIZED static uint64_t join_planes(uint64_t *restrict words, const plane_list from, size_t count,
-                                       uint64_t min, unsigned planes)
+VECTORIZED static uint64_t join_planes(uint64_t *restrict words, const plane_list from,
+                                       size_t count, uint64_t min, unsigned planes)
 {
-#define JOIN_IF(number) planes == (number) ? join_so_many(words, from, count, min, number) :
+#define JOIN_IF(number) planes == (number) ? join_so_many(words, from, count, min, number):
     return JOIN_IF(1) JOIN_IF(2) JOIN_IF(3) JOIN_IF(4) JOIN_IF(5) JOIN_IF(6) JOIN_IF(7)
         join_so_many(words, from, count, min, 8);
 }
@@ -157,7 +160,8 @@ static void get_planes(struct bytes *in, struct vector *vector, const struct fra
         return;
 
     uint64_t largest = join_planes(words, from, count, has_deltas ? 0 : min, planes);
-    in->failed = (has_deltas ? sum_deltas(words, count, min, planes) : largest) > (uint64_t)column->max - min;
+    in->failed = (has_deltas ? sum_deltas(words, count, min, planes) : largest) >
+                 (uint64_t)column->max - min;
 }
 
 /* Moves the words from the front to their own rows. It has no branch to mispredict. */

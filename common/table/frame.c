@@ -5,6 +5,9 @@
 
 #include <strings.h>
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* which chooses AVX2 at run time */
+#endif
 
 enum { SIZE_AT = 4, CHECKSUM_AT = 8, CHECKED_FROM = 16, TYPE_BITS = 3, BY_PATTERN = 0x20 };
 enum { SCATTERED_SIZE = 4096, USUAL_NAME_SIZE = 20 };
@@ -55,8 +58,8 @@ static void parse_column(struct bytes *in, const struct frame *frame, struct fra
     column->payload = bytes_take(in, column->payload_size);
 }
 
-/* In a large frame each name is on a page of its own, and a scan that skips the frame would touch them
- * all. */
+/* In a large frame each name is on a page of its own, and a scan that skips the frame would touch
+ * them all. */
 static void gather_names(struct frame *frame, char *room, size_t size)
 {
     for (size_t i = 0, used = 0; i < frame->column_count; i++) {
@@ -76,7 +79,8 @@ static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
     size_t count = bytes_get_unsigned(&in, FRAME_MAX_COLUMNS);
     size_t skipped = (size_t)(in.at - bytes);
     size_t names_size = size > SCATTERED_SIZE ? count * USUAL_NAME_SIZE : 0;
-    struct frame *frame = malloc(sizeof *frame + count * sizeof *frame->columns + names_size + size);
+    struct frame *frame =
+        malloc(sizeof *frame + count * sizeof *frame->columns + names_size + size);
 
     if (!frame) {
         error_no_memory(err);

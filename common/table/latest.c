@@ -46,7 +46,8 @@ int latest_add_batch(struct latest *latest, const struct batch *batch, struct er
     int expiry = metadata_index(latest, METADATA_LRT);
     const struct frame_column *expiries = expiry < 0 ? NULL : batch->slots.items[expiry].source;
 
-    latest->first_expiry = MIN(latest->first_expiry, frame_column_has_nulls(expiries) ? 0 : expiries->min);
+    latest->first_expiry =
+        MIN(latest->first_expiry, frame_column_has_nulls(expiries) ? 0 : expiries->min);
     for (size_t row = 0; status == 0 && row < batch->rows; row++)
         if (add_row(latest, batch, row, timestamp, &key) < 0)
             status = error_no_memory(err);
@@ -96,7 +97,8 @@ void latest_forget(struct latest *latest, int64_t now)
     }
 }
 
-static int write_rows(const struct table *table, const struct latest_row *row, bool only_one, frame_list *out, struct error *err)
+static int write_rows(const struct table *table, const struct latest_row *row, bool only_one,
+                      frame_list *out, struct error *err)
 {
     struct frame_label label = {.table = table->full_name};
     struct builder builder = {0};
@@ -118,7 +120,8 @@ int latest_to_frames(const struct latest *latest, frame_list *out, struct error 
     return write_rows(latest->table, map_first(&latest->rows), false, out, err);
 }
 
-int latest_find(const struct latest *latest, const struct table *view, const struct condition *where, frame_list *out, struct error *err)
+int latest_find(const struct latest *latest, const struct table *view,
+                const struct condition *where, frame_list *out, struct error *err)
 {
     struct buffer key = {0};
     bool is_given = true;
@@ -133,7 +136,8 @@ int latest_find(const struct latest *latest, const struct table *view, const str
     }
     is_given &= !key.failed;
 
-    const struct latest_row *first = is_given ? map_find(&latest->rows, key.data, key.size) : map_first(&latest->rows);
+    const struct latest_row *first =
+        is_given ? map_find(&latest->rows, key.data, key.size) : map_first(&latest->rows);
     buffer_free(&key);
     return write_rows(latest->table, first, is_given, out, err);
 }

@@ -30,5 +30,6 @@ void latest_forget(struct latest *latest, int64_t now);
 int latest_to_frames(const struct latest *latest, frame_list *out, struct error *err);
 /* The same, but it may leave out rows that fail `where`, which is on `view`: some of the table's
  * columns, in any version. A condition that gives the whole key takes one look. */
-int latest_find(const struct latest *latest, const struct table *view, const struct condition *where, frame_list *out, struct error *err);
+int latest_find(const struct latest *latest, const struct table *view,
+                const struct condition *where, frame_list *out, struct error *err);
 void latest_free(struct latest *latest);

@@ -24,6 +24,5 @@ bool time_normalise(const char *text, char out[TIMESTAMP_SPELLING_SIZE]);
 /* Years 0 to 9999, in which spellings sort as their times do. */
 static inline bool timestamp_in_range(int64_t microseconds)
 {
-    return microseconds >= TIMESTAMP_MIN &&
-           microseconds < 253402300800 * TIMESTAMP_SECOND;
+    return microseconds >= TIMESTAMP_MIN && microseconds < 253402300800 * TIMESTAMP_SECOND;
 }

@@ -7,7 +7,9 @@ enum { NO_VALUES, SOME_NULLS, NO_NULLS };
 
 static size_t presence_of(const struct frame_column *column)
 {
-    return !frame_column_has_values(column) ? NO_VALUES : frame_column_has_nulls(column) ? SOME_NULLS : NO_NULLS;
+    return !frame_column_has_values(column) ? NO_VALUES
+           : frame_column_has_nulls(column) ? SOME_NULLS
+                                            : NO_NULLS;
 }
 
 struct frame *zone_create(const struct frame *first)
@@ -26,7 +28,8 @@ struct frame *zone_create(const struct frame *first)
     for (size_t i = 0; i < first->column_count; i++) {
         const struct frame_column *column = &first->columns[i];
 
-        zone->columns[i] = (struct frame_column){name, column->type, .length = NO_NULLS, presence_of(column), column->min, column->max};
+        zone->columns[i] = (struct frame_column){
+            name, column->type, .length = NO_NULLS, presence_of(column), column->min, column->max};
         name = stpcpy(name, column->name) + 1;
     }
     return zone;
@@ -38,7 +41,8 @@ bool zone_widen(struct frame *zone, const struct frame *frame)
         const struct frame_column *column = &frame->columns[i];
         struct frame_column *own = &zone->columns[i];
 
-        if (strcmp(own->name, column->name) != 0 || (own->type && column->type && own->type != column->type))
+        if (strcmp(own->name, column->name) != 0 ||
+            (own->type && column->type && own->type != column->type))
             return false;
         if (column->type) {
             own->min = own->type ? MIN(own->min, column->min) : column->min;
@@ -50,9 +54,11 @@ bool zone_widen(struct frame *zone, const struct frame *frame)
     return frame->column_count == zone->column_count;
 }
 
-bool zone_rules_out(struct frame *zone, const struct table *table, const struct condition *where, struct batch *batch)
+bool zone_rules_out(struct frame *zone, const struct table *table, const struct condition *where,
+                    struct batch *batch)
 {
     struct error ignored;
 
-    return batch_load(batch, zone, table, &ignored) == 0 && condition_apply(where, batch, NULL, &ignored) == VERDICT_NO_ROW;
+    return batch_load(batch, zone, table, &ignored) == 0 &&
+           condition_apply(where, batch, NULL, &ignored) == VERDICT_NO_ROW;
 }

@@ -1,6 +1,7 @@
 #include "grm/analysis/trace_catalog.h"
 
 #include "grm/analysis/sheet.h"
+#include "grm/merge/cached.h"
 #include "grm/merge/derived.h"
 #include "grm/merge/stored.h"
 #include "grm/merge/user_tables.h"
@@ -21,7 +22,7 @@ static struct cursor *open_pass(struct source *source, struct error *err)
     return (self->table < PUBLISHED_TABLE_COUNT &&
                     !(self->table == TABLE_Event && self->trace->clock_error)
                 ? stored_open
-                : derived_open)(self->trace, self->table, err);
+                : cached_open)(self->trace, self->table, err);
 }
 
 static const struct table *find_user_table(struct trace_catalog *self, const char *name)
@@ -134,5 +135,6 @@ struct cursor *trace_follow(struct trace *trace, const struct table *table, stru
         error_set(err, "%s is about the whole run so far, and cannot be followed", table->name);
         return NULL;
     }
-    return (as_stored ? stored_open : derived_open)(trace, which, err);
+    return as_stored ? stored_open(trace, which, err)
+                     : derived_open(trace, which, COMPRESSION_NONE, err);
 }

@@ -39,7 +39,7 @@ extern const struct command run_command, sql_command, stream_command, view_comma
     watch_command, jobs_command, share_command, collect_command;
 
 /* `argv` starts with the subcommand's name. Exits after --help, or a mistake. */
-struct options options_read(const struct command *command, int argc, char **argv);
+int command_run(const struct command *command, int argc, char **argv);
 
 /* The server that --server names, or the settings; or else the user's own, which it starts. */
 const struct site *options_site(const struct options *options, struct error *err);

@@ -1,4 +1,3 @@
-#include "common/base/file.h"
 #include "common/base/log.h"
 #include "grm/cmd/command.h"
 
@@ -22,15 +21,9 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!strcmp(argv[1], commands[i]->name)) {
-            struct options options = options_read(commands[i], argc - 1, argv + 1);
-
-            if (commands[i]->operand_count != ANY_COMMAND) /* which would inherit the limit */
-                file_allow_many_descriptors();             /* a spool has a file for each host */
-            return commands[i]->run(&options);
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!strcmp(argv[1], commands[i]->name))
+            return command_run(commands[i], argc - 1, argv + 1);
     if (!strcmp(argv[1], "--version")) {
         puts("grm " PACKAGE_VERSION);
     } else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {

@@ -1,8 +1,8 @@
+#include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/number.h"
 #include "common/base/text.h"
 #include "grm/cmd/command.h"
-#include "librgma/own_server.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -77,7 +77,7 @@ static void take(const struct command *command, struct options *options, int let
         break;
     case 'f':
         options->format_name = optarg;
-        if (command != &export_command && !(options->format = format_named(optarg)))
+        if (strcmp(command->name, "export") != 0 && !(options->format = format_named(optarg)))
             refuse(command, "no such format: ", optarg);
         break;
     case 'p':
@@ -119,7 +119,7 @@ static void take(const struct command *command, struct options *options, int let
     }
 }
 
-struct options options_read(const struct command *command, int argc, char **argv)
+static struct options options_read(const struct command *command, int argc, char **argv)
 {
     struct options options = {0};
     const char *short_options = command->operand_count >= 0 ? ":o:h" : "+:o:h";
@@ -149,11 +149,13 @@ struct options options_read(const struct command *command, int argc, char **argv
     return options;
 }
 
-const struct site *options_site(const struct options *options, struct error *err)
+int command_run(const struct command *command, int argc, char **argv)
 {
-    return !options->server && !site_is_named() && own_server_reach(err) < 0
-               ? NULL
-               : site_find(options->server, err);
+    struct options options = options_read(command, argc, argv);
+
+    if (command->operand_count != ANY_COMMAND) /* which would inherit the limit */
+        file_allow_many_descriptors();         /* a spool has a file for each host */
+    return command->run(&options);
 }
 
 const char *run_name(void)

@@ -1,48 +1,11 @@
 #include "grm/merge/collector.h"
 
 #include "common/base/log.h"
+#include "grm/merge/collection_request.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define REQUEST_NAME "collect"
 /* Held processes go on by themselves unless they hear the request again. */
 #define REQUEST_PERIOD SECOND
 #define SILENCE (10 * SECOND)
-
-struct path {
-    char text[PATH_MAX + sizeof REQUEST_NAME];
-};
-
-static struct path request_in(const char *spool)
-{
-    struct path path;
-
-    snprintf(path.text, sizeof path.text, "%s/" REQUEST_NAME, spool);
-    return path;
-}
-
-int collector_ask(const char *spool, struct error *err)
-{
-    mkdir(spool, 0700);
-
-    int fd = open(request_in(spool).text, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    return fd < 0 ? error_system(err, "cannot write in %s", spool) : close(fd);
-}
-
-/* Opening the folder has NFS look at it again. */
-bool collector_is_asked(const char *spool)
-{
-    DIR *folder = opendir(spool);
-    bool is_asked = folder && faccessat(dirfd(folder), REQUEST_NAME, F_OK, 0) == 0;
-
-    if (folder)
-        closedir(folder);
-    return is_asked;
-}
 
 static int open_publisher(struct collector *self, struct error *err)
 {
@@ -80,7 +43,7 @@ void collector_tend(struct collector *self, const struct roll *roll, bool has_ne
     int64_t now = clock_monotonic();
     struct error err;
 
-    if (!self->number && !collector_is_asked(self->spool))
+    if (!self->number && !collection_is_asked(self->spool))
         return;
     if (!self->number || has_news)
         self->give_up_at = now + SILENCE;
@@ -100,8 +63,7 @@ void collector_tend(struct collector *self, const struct roll *roll, bool has_ne
         return;
     if (busy)
         log_line("warning: %zu hosts did not answer the collection", busy);
-    unlink(request_in(self->spool).text);
-    rmdir(self->spool);
+    collection_answer(self->spool);
     self->number = self->next_request = 0;
 }
 

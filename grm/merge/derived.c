@@ -8,6 +8,7 @@ struct derived_cursor {
     struct trace *trace;
     struct replay replay;
     struct builder builder;
+    enum compression compression;
     frame_list ready; /* one step can make many rows */
     size_t taken;
 };
@@ -16,7 +17,7 @@ static bool seal(struct derived_cursor *self)
 {
     struct error no_memory;
     struct frame *frame = builder_finish(&self->builder, (struct frame_label){.table = ""},
-                                         COMPRESSION_NONE, &no_memory);
+                                         self->compression, &no_memory);
 
     return frame_list_add(&self->ready, frame, &no_memory) == 0;
 }
@@ -136,7 +137,8 @@ static void clean_up(struct cursor *cursor)
     frame_list_free(&self->ready);
 }
 
-struct cursor *derived_open(struct trace *trace, enum grm_table table, struct error *err)
+struct cursor *derived_open(struct trace *trace, enum grm_table table, enum compression compression,
+                            struct error *err)
 {
     struct replay_listener listeners[TABLE_COUNT] = {
         [TABLE_Event] = {.event = add_event},
@@ -150,6 +152,7 @@ struct cursor *derived_open(struct trace *trace, enum grm_table table, struct er
         return NULL;
     self->cursor.clean_up = clean_up;
     self->trace = trace;
+    self->compression = compression;
     listeners[table].context = self;
     replay_init(&self->replay, trace, MERGE_BY_TIME, listeners[table]);
     if (builder_add_table(&self->builder, grm_table(table), false, err) == 0)

@@ -5,4 +5,5 @@
 
 /* A pass over Block, Message or Collective, or over Event in order of time. While the trace
  * grows, it gives more after each refresh. */
-struct cursor *derived_open(struct trace *trace, enum grm_table table, struct error *err);
+struct cursor *derived_open(struct trace *trace, enum grm_table table, enum compression compression,
+                            struct error *err);

@@ -1,7 +1,7 @@
 #include "grm/merge/trace.h"
 
 #include "common/base/file.h"
-#include "grm/merge/collector.h"
+#include "grm/merge/collection_request.h"
 #include "grm/merge/hosts.h"
 #include "grm/merge/trace_file.h"
 
@@ -323,10 +323,10 @@ int trace_collect(struct trace *trace, struct error *err)
 {
     if (trace->finished)
         return 0;
-    if (collector_ask(trace->spools.folder, err) < 0)
+    if (collection_ask(trace->spools.folder, err) < 0)
         return -1;
     for (bool is_asked = true; is_asked && !trace->finished;) {
-        is_asked = collector_is_asked(trace->spools.folder);
+        is_asked = collection_is_asked(trace->spools.folder);
         if (trace_wait(trace, err) < 0)
             return -1;
     }
@@ -346,10 +346,15 @@ struct trace *trace_open(const char *path, void (*warn)(const char *warning), st
     for (enum grm_table table = 0; table < PUBLISHED_TABLE_COUNT; table++)
         if (table_has_key(grm_table(table)))
             trace->latest[table].table = grm_table(table);
-    if (open_files(trace, err) == 0 && trace_refresh(trace, err) == 0)
-        return trace;
-    trace_close(trace);
-    return NULL;
+
+    uint64_t fingerprint = file_fingerprint(AT_FDCWD, path);
+    if (open_files(trace, err) < 0 || trace_refresh(trace, err) < 0) {
+        trace_close(trace);
+        return NULL;
+    }
+    if (trace->finished && fingerprint == file_fingerprint(AT_FDCWD, path))
+        trace->fingerprint = fingerprint;
+    return trace;
 }
 
 void trace_close(struct trace *trace)

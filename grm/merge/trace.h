@@ -77,9 +77,10 @@ static inline int64_t place_first_time(const struct frame_place *place)
 struct trace {
     const char *path;
     void (*warn)(const char *warning);
-    bool finished;     /* nothing more will be written */
-    bool job_ended;    /* and the writer got to say so */
-    int64_t watermark; /* no event still to come is earlier */
+    bool finished;        /* nothing more will be written */
+    bool job_ended;       /* and the writer got to say so */
+    uint64_t fingerprint; /* of the file, if it was finished when it was opened; else 0 */
+    int64_t watermark;    /* no event still to come is earlier */
     int64_t last_event, last_news;
     int64_t cut; /* where the size limit stopped it, or NONE */
     bool corrects_clocks, is_on_request;

@@ -3,31 +3,22 @@
 #include "grm/prove/cache.h"
 
 #include "common/base/file.h"
+#include "grm/merge/cache_folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 /* Change it whenever an item or a lane changes. */
-#define LAYOUT "2 " PACKAGE_VERSION
-#define SUFFIX ".index"
+#define KIND "PROVE 2"
 
 struct head {
     uint64_t checksum; /* of the rest of this, and the catalogue */
     int64_t origin, edge, finest;
     size_t size, events, processes, lanes, frames[INDEX_LEVELS];
 };
-
-static void find_path(const struct scene *scene, char path[PATH_MAX + 40])
-{
-    uint64_t key = number_mix(scene->fingerprint, XXH3_64bits(LAYOUT, sizeof LAYOUT));
-
-    snprintf(path, PATH_MAX + 40, "%s/%016llx" SUFFIX, scene->folder, (unsigned long long)key);
-}
 
 static uint64_t checksum_of(const char *start, size_t size)
 {
@@ -69,15 +60,12 @@ static bool read_catalogue(struct scene *scene, int fd, const struct head *head,
 
 bool cache_load(struct scene *scene)
 {
-    char path[PATH_MAX + 40], *start = NULL;
+    char *start = NULL;
     struct head head;
     struct stat about;
     struct error err;
-
-    find_path(scene, path);
-
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    bool loaded = fd >= 0 && fstat(fd, &about) == 0 && about.st_uid == geteuid() &&
+    int fd = cache_file_open(scene->trace, KIND);
+    bool loaded = fd >= 0 && fstat(fd, &about) == 0 &&
                   file_read_at(fd, &head, sizeof head, 0, &err) == 0 && head.size >= sizeof head &&
                   head.size <= (size_t)about.st_size && (start = malloc(head.size)) &&
                   file_read_at(fd, start, head.size, 0, &err) == 0 &&
@@ -90,7 +78,6 @@ bool cache_load(struct scene *scene)
         scene->edge = head.edge;
         scene->event_count = head.events;
         scene->index.finest = (int)head.finest;
-        futimens(fd, NULL); /* the least recently used goes first */
     } else {
         index_free(&scene->index);
         index_init(&scene->index, scene->folder, scene->index.size_cap);
@@ -98,33 +85,6 @@ bool cache_load(struct scene *scene)
     free(start);
     file_close(fd);
     return loaded;
-}
-
-/* Removes the oldest index if they are too large together. Returns whether it did. */
-static bool make_room(const struct scene *scene)
-{
-    DIR *folder = opendir(scene->folder);
-    char oldest[NAME_MAX + 1] = "";
-    time_t oldest_time = 0;
-    int64_t size = 0;
-    struct stat about;
-
-    for (struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (strlen(entry->d_name) != 16 + strlen(SUFFIX) || !strstr(entry->d_name, SUFFIX) ||
-            fstatat(dirfd(folder), entry->d_name, &about, AT_SYMLINK_NOFOLLOW) < 0)
-            continue;
-        size += about.st_size;
-        if (!*oldest || about.st_mtime < oldest_time) {
-            oldest_time = about.st_mtime;
-            snprintf(oldest, sizeof oldest, "%s", entry->d_name);
-        }
-    }
-
-    bool removed =
-        size > scene->index.size_cap && folder && unlinkat(dirfd(folder), oldest, 0) == 0;
-    if (folder)
-        closedir(folder);
-    return removed;
 }
 
 static void write_catalogue(const struct scene *scene, struct buffer *out)
@@ -157,27 +117,21 @@ static void write_catalogue(const struct scene *scene, struct buffer *out)
 
 void cache_save(struct scene *scene)
 {
-    char path[PATH_MAX + 40], own[40];
     struct buffer catalogue = {0};
     struct error err;
-    int fd = index_close(&scene->index, &err) < 0
-                 ? -1
-                 : open(scene->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    int fd = cache_file_create(scene->trace);
+    bool written = fd >= 0 && index_close(&scene->index, &err) == 0;
 
-    write_catalogue(scene, &catalogue);
-
-    bool written =
-        fd >= 0 && !catalogue.failed && file_write(fd, catalogue.data, catalogue.size, &err) == 0;
+    if (written)
+        write_catalogue(scene, &catalogue);
+    written =
+        written && !catalogue.failed && file_write(fd, catalogue.data, catalogue.size, &err) == 0;
     for (const struct shelf *shelf = scene->index.shelves;
          shelf < scene->index.shelves + INDEX_LEVELS; shelf++)
         for (off_t done = 0; written && done < shelf->size;)
             written = sendfile(fd, shelf->fd, &done, (size_t)(shelf->size - done)) > 0;
-    find_path(scene, path);
-    snprintf(own, sizeof own, "/proc/self/fd/%d", fd);
-    unlink(path);
-    if (written && linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
-        while (make_room(scene))
-            continue;
+    if (written)
+        cache_file_keep(scene->trace, KIND, fd);
     buffer_free(&catalogue);
     file_close(fd);
 }

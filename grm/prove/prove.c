@@ -1,7 +1,7 @@
 #include "grm/prove/prove.h"
 
 #include "common/web/private_page.h"
-#include "grm/merge/collector.h"
+#include "grm/merge/collection_request.h"
 #include "grm/prove/inquiry.h"
 #include "grm/prove/scene.h"
 #include "grm/prove/source.h"
@@ -121,7 +121,7 @@ static int serve_collect(struct prove *prove, struct http_request *request, stru
                          struct error *err)
 {
     (void)request, (void)out;
-    return collector_ask(prove->scene.trace->spools.folder, err);
+    return collection_ask(prove->scene.trace->spools.folder, err);
 }
 
 static const struct service {

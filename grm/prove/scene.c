@@ -1,20 +1,15 @@
 #include "grm/prove/scene.h"
 
-#include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/format/json.h"
+#include "grm/merge/cache_folder.h"
 #include "grm/prove/cache.h"
 #include "grm/prove/sketch.h"
 #include "grm/tables/calls.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
-#define INDEX_SIZE_CAP ((int64_t)(2 * GIB))
-
-/* A smaller trace is indexed again in no time. */
-enum { LEAST_CACHED_EVENTS = 300000, LEAST_SKETCHED_EVENTS = 2000000 };
+enum { LEAST_SKETCHED_EVENTS = 2000000 };
 enum { STEPS_AT_A_TIME = 50000, MAX_PICTURE_CELLS = 4000, MAX_MESSAGE_CELLS = 400 };
 
 static struct lane_key lane_of(const struct block *block)
@@ -101,24 +96,14 @@ static bool note_event(void *context, const struct event *event)
 int scene_open(struct scene *scene, const char *path, struct error *err)
 {
     scene->origin = scene->edge = scene->sketch_edge = NONE;
-    index_init(&scene->sketch, scene->folder, INDEX_SIZE_CAP);
-    index_init(&scene->index, scene->folder, INDEX_SIZE_CAP);
-    /* Compute nodes often have no home that can be written. */
-    bool has_cache = file_user_folder(scene->folder, "XDG_CACHE_HOME", ".cache", "grm", err) == 0 &&
-                     access(scene->folder, W_OK) == 0;
-    uint64_t fingerprint = file_fingerprint(AT_FDCWD, path);
-
-    if (!has_cache)
-        snprintf(scene->folder, sizeof scene->folder, "%s", file_temporary_folder());
+    index_init(&scene->sketch, scene->folder, CACHE_SIZE_CAP);
+    index_init(&scene->index, scene->folder, CACHE_SIZE_CAP);
+    cache_find_folder(scene->folder);
     if (!(scene->trace = trace_open(path, log_warning, err)))
         return -1;
     replay_init(&scene->replay, scene->trace, MERGE_BY_CAUSE,
                 (struct replay_listener){scene, note_event, add_block, .message = add_message});
-    if (has_cache && scene->trace->finished && !scene->trace->spools.files.count &&
-        scene->trace->event_count >= LEAST_CACHED_EVENTS &&
-        fingerprint == file_fingerprint(AT_FDCWD, path))
-        scene->fingerprint = fingerprint;
-    scene->caught_up = scene->replay.ended = scene->fingerprint && cache_load(scene);
+    scene->caught_up = scene->replay.ended = cache_load(scene);
     return 0;
 }
 
@@ -159,9 +144,9 @@ void scene_advance(struct scene *scene)
     if ((scene->caught_up || scene->failed) && scene->sketch_edge != NONE) {
         scene->sketch_edge = NONE;
         index_free(&scene->sketch);
-        index_init(&scene->sketch, scene->folder, INDEX_SIZE_CAP);
+        index_init(&scene->sketch, scene->folder, CACHE_SIZE_CAP);
     }
-    if (scene->replay.ended && scene->fingerprint)
+    if (scene->replay.ended)
         cache_save(scene);
     if (scene->caught_up && scene->origin != NONE && !scene->trace->finished)
         scene->edge = MAX(scene->edge, scene->trace->watermark);

@@ -17,7 +17,6 @@ struct scene {
     char folder[PATH_MAX];
     int64_t origin, edge; /* it shows the time between them; NONE before the first event */
     size_t event_count;   /* indexed so far */
-    uint64_t fingerprint; /* of the trace's file, if its index is one to keep; or 0 */
     bool caught_up, failed;
     struct error failure;
 };

@@ -46,9 +46,9 @@ static void add_producers(struct request *creation, int count,
     buffer_free(&text);
 }
 
-static RGMAConsumer *create(const char *query, RGMAQueryType queryType, int interval,
-                                  int timeout, int numProducers, const RGMAResourceEndpoint *producers, bool waits,
-                                  RGMAException **exception)
+static RGMAConsumer *create(const char *query, RGMAQueryType queryType, int interval, int timeout,
+                            int numProducers, const RGMAResourceEndpoint *producers, bool waits,
+                            RGMAException **exception)
 {
     bool with_interval = queryType >= RGMAQueryTypeWithInterval_C;
     RGMAConsumer *consumer = calloc(1, sizeof *consumer);
@@ -67,7 +67,8 @@ static RGMAConsumer *create(const char *query, RGMAQueryType queryType, int inte
             (enum query_type)(queryType % QUERY_TYPE_COUNT), &query, 1, interval, timeout, 0});
 
         add_producers(&creation, numProducers, producers);
-        status = waits ? subscriber_query(&consumer->subscriber, creation, &err) : subscriber_open(&consumer->subscriber, NULL, creation, &err);
+        status = waits ? subscriber_query(&consumer->subscriber, creation, &err)
+                       : subscriber_open(&consumer->subscriber, NULL, creation, &err);
     }
     exception_report(exception, status, &err);
     if (consumer && status < 0)
@@ -82,8 +83,8 @@ RGMAConsumer *RGMAConsumer_create(const char *query, RGMAQueryType queryType, in
     return create(query, queryType, interval, timeout, numProducers, producers, false, exception);
 }
 
-RGMAConsumer *RGMAConsumer_query(const char *query, RGMAQueryType queryType, int interval, int timeout,
-                                 RGMAException **exception)
+RGMAConsumer *RGMAConsumer_query(const char *query, RGMAQueryType queryType, int interval,
+                                 int timeout, RGMAException **exception)
 {
     return create(query, queryType, interval, timeout, 0, NULL, true, exception);
 }

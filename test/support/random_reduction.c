@@ -7,7 +7,8 @@
 
 void random_reduced_row(int64_t id, uint64_t style, struct value *row)
 {
-    static const int64_t bigs[] = {0, 1, -1, INT64_MAX, INT64_MIN, INT64_MAX / 3, EXACT_REAL + 1, -(INT64_C(1) << 62)};
+    static const int64_t bigs[] = {
+        0, 1, -1, INT64_MAX, INT64_MIN, INT64_MAX / 3, EXACT_REAL + 1, -(INT64_C(1) << 62)};
     static const double wilds[] = {0, 1e300, -1e300, 0.1, 1e19, -2.5, __builtin_inf(), 0x1p53};
     static const char *const texts[] = {"", "a", "A", "ab", "b", "it's", "é", "1", "7"};
     static char word[24];
@@ -18,7 +19,8 @@ void random_reduced_row(int64_t id, uint64_t style, struct value *row)
     row[1] = value_integer(in_runs ? id / 40 % 7 : (int64_t)dice_below(7) - 2);
     row[2] = value_integer((int64_t)dice_below(style % 5 ? 1000 : 3000000) - (style % 4 ? 0 : 300));
     row[3] = value_integer(DICE_PICK(bigs));
-    row[4] = value_real(((double)dice_below(4000) - 1000) / 8); /* so that sums are exact in any order */
+    row[4] =
+        value_real(((double)dice_below(4000) - 1000) / 8); /* so that sums are exact in any order */
     row[5] = value_real(DICE_PICK(wilds));
     row[6] = value_text(in_runs ? texts[id / 100 % COUNT_OF(texts)] : DICE_PICK(texts));
     row[7] = value_text(word);
@@ -33,26 +35,53 @@ void random_reduced_row(int64_t id, uint64_t style, struct value *row)
 
 /* Each <letter> in a choice is replaced by one of that letter's choices. The last ones end it. */
 static const char *const grammar[][32] = {
-    ['I' - 'A'] = {"<I> + <I>", "<I> - <I>", "(<I>) * <C>", "<I> / <C>", "(<I>) % <C>", "n / k", "n % k", "- k", "(<P>)",
-                   "CASE WHEN <P> THEN <I> ELSE <C> END", "CASE WHEN <P> THEN 1 WHEN <P> THEN k END", "CAST(<R> AS INTEGER)",
+    ['I' - 'A'] = {"<I> + <I>", "<I> - <I>", "(<I>) * <C>", "<I> / <C>", "(<I>) % <C>", "n / k",
+                   "n % k", "- k", "(<P>)", "CASE WHEN <P> THEN <I> ELSE <C> END",
+                   "CASE WHEN <P> THEN 1 WHEN <P> THEN k END", "CAST(<R> AS INTEGER)",
                    "unixepoch(t) / 60", "id / 100", "id", "k", "n", "k"},
     ['C' - 'A'] = {"0", "1", "2", "7", "-3", "10", "1000"},
-    ['R' - 'A'] = {"<R> + <I>", "<R> - <R>", "r * 0.5", "r / 4", "k / 2.0", "CAST(n AS REAL)", "CASE WHEN <P> THEN r END", "r", "r"},
+    ['R' - 'A'] = {"<R> + <I>", "<R> - <R>", "r * 0.5", "r / 4", "k / 2.0", "CAST(n AS REAL)",
+                   "CASE WHEN <P> THEN r END", "r", "r"},
     ['N' - 'A'] = {"<I>", "<I>", "<R>", "n", "r"},
-    ['W' - 'A'] = {"big + k", "big * 2", "big / k", "big % 7", "- big", "wild * wild", "wild - wild", "r / k", "CAST(wild AS INT)", "big", "wild"},
+    ['W' - 'A'] = {"big + k", "big * 2", "big / k", "big % 7", "- big", "wild * wild",
+                   "wild - wild", "r / k", "CAST(wild AS INT)", "big", "wild"},
     ['V' - 'A'] = {"<N>", "<N>", "<W>", "s", "u", "t", "k"},
     ['O' - 'A'] = {"=", "<>", "< ", "<=", ">", ">="},
-    ['P' - 'A'] = {"<P> AND <P>", "<P> OR <P>", "NOT (<P>)", "(<P> OR <P>)", "<N> <O> <N>", "<W> <O> <N>", "(<V>) IS NULL",
-                   "<I> BETWEEN <C> AND <I>", "<I> NOT IN (<C>, <C>)", "s IN ('a', 'b', '', 'zz', '7')", "u LIKE 'w1%'", "s <O> 'ab'",
-                   "n IN (1, 2, 3, 5, 8, 13, 21, 34, 999, -4)", "k NOT IN (0, 1, 2, 77, 4)", "n <O> 5e2", "n > 2.5", "s = 1", "length(s) = 1",
-                   "t <O> '1970-01-01 00:30:01'", "s IS NOT NULL", "id < 0", "id BETWEEN 100 AND 900", "r <O> <C>", "k <O> <C>"},
+    ['P' - 'A'] = {"<P> AND <P>",
+                   "<P> OR <P>",
+                   "NOT (<P>)",
+                   "(<P> OR <P>)",
+                   "<N> <O> <N>",
+                   "<W> <O> <N>",
+                   "(<V>) IS NULL",
+                   "<I> BETWEEN <C> AND <I>",
+                   "<I> NOT IN (<C>, <C>)",
+                   "s IN ('a', 'b', '', 'zz', '7')",
+                   "u LIKE 'w1%'",
+                   "s <O> 'ab'",
+                   "n IN (1, 2, 3, 5, 8, 13, 21, 34, 999, -4)",
+                   "k NOT IN (0, 1, 2, 77, 4)",
+                   "n <O> 5e2",
+                   "n > 2.5",
+                   "s = 1",
+                   "length(s) = 1",
+                   "t <O> '1970-01-01 00:30:01'",
+                   "s IS NOT NULL",
+                   "id < 0",
+                   "id BETWEEN 100 AND 900",
+                   "r <O> <C>",
+                   "k <O> <C>"},
     ['F' - 'A'] = {"", "", "WHERE <P>", "WHERE <P>", "WHERE <P> AND <P>"},
-    ['K' - 'A'] = {"<I>", "<W>", "r", "upper(s)", "substr(u, 1, 2)", "strftime('%H:%M', t)", "date(t)", "substr(t, 1, 13)", "strftime('%f', t)",
-                   "datetime(t)", "t", "u", "n", "s", "s", "k", "k"},
-    ['A' - 'A'] = {"<A> + count(*)", "count(<V>)", "count(DISTINCT <V>)", "sum(<N>)", "total(<N>)", "avg(<N>)", "min(<V>)", "max(<V>)",
-                   "sum(DISTINCT k)", "sum(big)", "count(*) FILTER (WHERE <P>)", "sum(n) FILTER (WHERE <P>)", "max(k) = '4'", "count(*)"},
+    ['K' - 'A'] = {"<I>", "<W>", "r", "upper(s)", "substr(u, 1, 2)", "strftime('%H:%M', t)",
+                   "date(t)", "substr(t, 1, 13)", "strftime('%f', t)", "datetime(t)", "t", "u", "n",
+                   "s", "s", "k", "k"},
+    ['A' - 'A'] = {"<A> + count(*)", "count(<V>)", "count(DISTINCT <V>)", "sum(<N>)", "total(<N>)",
+                   "avg(<N>)", "min(<V>)", "max(<V>)", "sum(DISTINCT k)", "sum(big)",
+                   "count(*) FILTER (WHERE <P>)", "sum(n) FILTER (WHERE <P>)", "max(k) = '4'",
+                   "count(*)"},
     ['D' - 'A'] = {"", " ASC", " DESC", " DESC", " NULLS LAST", " DESC NULLS FIRST"},
-    ['L' - 'A'] = {"LIMIT 1", "LIMIT 5", "LIMIT 40", "LIMIT 3 OFFSET 4", "LIMIT 2, 6", "LIMIT 9000"},
+    ['L' - 'A'] = {"LIMIT 1", "LIMIT 5", "LIMIT 40", "LIMIT 3 OFFSET 4", "LIMIT 2, 6",
+                   "LIMIT 9000"},
     ['T' - 'A'] = {"a", "a", "a", "b"},
 };
 

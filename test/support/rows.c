@@ -131,11 +131,13 @@ const char *rows_explained(struct catalog *catalog, const char *sql)
 
 void rows_compare(sqlite3 *judge, struct catalog *catalog, const char *sql, bool sorted)
 {
-    const char *wanted = ask_sqlite(judge, sql, sorted, true), *found = ask_catalog(catalog, sql, sorted, true);
+    const char *wanted = ask_sqlite(judge, sql, sorted, true),
+               *found = ask_catalog(catalog, sql, sorted, true);
     size_t same = 0;
 
     while (wanted[same] && wanted[same] == found[same])
         same++;
     if (wanted[same] != found[same])
-        STOP("%s\nwanted %.200s\nfound  %.200s", sql, wanted + same - MIN(same, 60), found + same - MIN(same, 60));
+        STOP("%s\nwanted %.200s\nfound  %.200s", sql, wanted + same - MIN(same, 60),
+             found + same - MIN(same, 60));
 }

@@ -141,6 +141,28 @@ test_an_aggregate_moves_groups_and_not_rows() {
     (($(bytes_sent_by node2) - before < 30000))
 }
 
+test_explain_names_who_is_asked_and_what_runs_there() {
+    start_sites 3
+    at 1 "$TABLE"
+    publish 1 1 3
+    publish 2 4 6
+    past 1 "explain select site, avg(x) from t where n > 1 group by site" >steps
+    holds steps 'primary producer.*scan.*group by site.*node2.*total(x).*WHERE n > 1.*this server'
+    past 1 "explain select n from t where n > 1 limit 2" >steps
+    holds steps 'node2.*send the history rows of default.t where (n > 1).*SQLite'
+    same "$(grep -c node3 steps)" 0
+}
+
+test_a_far_latest_row_is_found_by_its_key() {
+    start_sites 2
+    at 1 "$TABLE"
+    publish 1 7 7
+    publish 2 1 100000
+    before=$(bytes_sent_by node2)
+    same "$(at 1 "set query L" "select site from t where n = 7" "select count(*) from t where n = 7 and site = 's1'")" "s2 count(*) 0"
+    (($(bytes_sent_by node2) - before < 30000))
+}
+
 test_rights_are_the_same_everywhere() {
     start_sites 2
     at 1 "rules add ::W" "rules add WHERE site = 's1'::R" "$TABLE"

@@ -117,10 +117,61 @@ TEST(random_queries_over_many_producers_get_the_answers_of_plain_sqlite)
     sqlite3_close(latest);
 }
 
+/* Enough frames for a store to skip them by the dozen. */
+TEST(conditions_find_their_rows_among_many_small_frames)
+{
+    sqlite3 *judge = random_sql_judge(false);
+    int queries = dice_start(300);
+    struct value values[RANDOM_COLUMN_COUNT];
+
+    client_create_table("CREATE TABLE a " RANDOM_COLUMNS);
+    client_create_table("CREATE TABLE b " RANDOM_COLUMNS);
+
+    RGMAPrimaryProducer *producer = client_producer_in(NULL, "a", "");
+    CALL(RGMAPrimaryProducer_declareTable(producer, "b", "", 600, 600, &thrown));
+    for (int id = -150; id < 150; id++)
+        CALL(RGMAPrimaryProducer_insert(producer, random_sql_row(judge, "a", id, values), 0,
+                                        &thrown));
+    compare(judge, RGMAQueryType_H, queries);
+    assert_string_equal(
+        client_ask("SELECT count(*) FROM a WHERE id BETWEEN -56 AND -55", RGMAQueryType_H), "2;");
+    CALL(RGMAPrimaryProducer_close(producer, &thrown));
+    sqlite3_close(judge);
+}
+
+TEST(a_query_in_one_call_gives_a_small_result_or_a_large_one)
+{
+    static const char *const queries[] = {
+        "SELECT 1 AS n",
+        "WITH c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 400000) SELECT n, hex(randomblob(4)) FROM c"};
+
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        RGMAConsumer *consumer;
+        RGMATableDefinition *columns;
+        const RGMABatch *batch;
+        int64_t rows = 0;
+
+        CALL(consumer = RGMAConsumer_query(queries[i], RGMAQueryType_H, 0, 0, &thrown));
+        CALL(columns = RGMAConsumer_getColumns(consumer, &thrown));
+        assert_string_equal(columns->column[0].name, "n");
+        RGMA_freeTableDefinition(columns);
+        do {
+            CALL(batch = RGMAConsumer_popBatch(consumer, 10000, &thrown));
+            assert_string_equal(RGMABatch_warning(batch), "");
+            for (int row = 0; row < RGMABatch_numRows(batch); row++)
+                assert_int_equal(RGMABatch_value(batch, row, 0).as.integer, ++rows);
+        } while (!RGMABatch_isEndOfResults(batch));
+        assert_int_equal(rows, i ? 400000 : 1);
+        CALL(RGMAConsumer_close(consumer, &thrown));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_SERVER(random_queries_over_many_producers_get_the_answers_of_plain_sqlite),
+        WITH_SERVER(conditions_find_their_rows_among_many_small_frames),
+        WITH_SERVER(a_query_in_one_call_gives_a_small_result_or_a_large_one),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

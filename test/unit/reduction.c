@@ -49,7 +49,8 @@ static void fill_table(size_t which, size_t rows, size_t frame_rows)
     struct buffer sql = {0};
     uint64_t style = dice_word();
 
-    buffer_printf(&sql, "DROP TABLE IF EXISTS %s; CREATE TABLE %s " REDUCED_COLUMNS, tables[which].name, tables[which].name);
+    buffer_printf(&sql, "DROP TABLE IF EXISTS %s; CREATE TABLE %s " REDUCED_COLUMNS,
+                  tables[which].name, tables[which].name);
     memcpy(strstr(buffer_text(&sql), "TIMESTAMP"), "TEXT     ", strlen("TIMESTAMP"));
     execute(sql.data);
     frame_list_free(&sources[which].frames);
@@ -67,8 +68,10 @@ static void fill_table(size_t which, size_t rows, size_t frame_rows)
         execute(buffer_text(&sql));
         if (id + 1 < rows && !dice_one_in(frame_rows) && !builder_full(&builder))
             continue;
-        OK(frame_list_add(&sources[which].frames,
-                          builder_finish(&builder, (struct frame_label){.table = ""}, dice_below(3), &failure), &failure));
+        OK(frame_list_add(
+            &sources[which].frames,
+            builder_finish(&builder, (struct frame_label){.table = ""}, dice_below(3), &failure),
+            &failure));
         style = dice_word();
     }
     builder_free(&builder);
@@ -99,7 +102,8 @@ static int tear_down(void **state)
 static bool is_done_in_the_scan(const char *sql)
 {
     struct reduction reduction = {0};
-    bool is = reduction_plan(&reduction, sql, &catalog, &failure) > 0 && reduction_run(&reduction, &failure) > 0 &&
+    bool is = reduction_plan(&reduction, sql, &catalog, &failure) > 0 &&
+              reduction_run(&reduction, &failure) > 0 &&
               !strstr(rows_explained(&catalog, sql), "SQLite,the whole");
 
     reduction_free(&reduction);
@@ -166,7 +170,11 @@ TEST(the_usual_shapes_run_in_the_scan)
 TEST(a_sum_of_reals_keeps_what_rounding_would_lose)
 {
     fill_table(0, 3, 100);
-    assert_string_equal(rows_from_catalog(&catalog, "SELECT sum(CASE WHEN id = 1 THEN 1.0 ELSE (id - 1) * 1e30 END) FROM a", false), "1.0;");
+    assert_string_equal(
+        rows_from_catalog(&catalog,
+                          "SELECT sum(CASE WHEN id = 1 THEN 1.0 ELSE (id - 1) * 1e30 END) FROM a",
+                          false),
+        "1.0;");
 }
 
 TEST(a_damaged_frame_costs_only_its_own_rows)
@@ -177,7 +185,8 @@ TEST(a_damaged_frame_costs_only_its_own_rows)
     struct frame *damaged = MADE(frame_parse(sound->bytes, sound->size, &failure));
     damaged->columns[0].payload_size--;
     OK(frame_list_add(&sources[0].frames, damaged, &failure));
-    assert_string_equal(rows_from_catalog(&catalog, "SELECT count(*), sum(id) FROM a", false), "1000,499500;");
+    assert_string_equal(rows_from_catalog(&catalog, "SELECT count(*), sum(id) FROM a", false),
+                        "1000,499500;");
     assert_contains(buffer_text(&warnings), "some rows were left out");
 }
 

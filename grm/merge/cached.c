@@ -1,0 +1,119 @@
+/* A file has the frames as they came, and then an end mark, so that one that was cut off shows. */
+#include "grm/merge/cached.h"
+
+#include "common/base/file.h"
+#include "grm/merge/cache_folder.h"
+#include "grm/merge/derived.h"
+
+#include <stdio.h>
+
+/* Change it whenever a derived table's rows change. */
+#define LAYOUT "1"
+
+struct cached_cursor {
+    struct cursor cursor;
+    struct trace *trace;
+    enum grm_table table;
+    char kind[TABLE_MAX_NAME + 20];
+    int in, out; /* the file that it reads, and the one that it writes; or -1 */
+    int64_t offset;
+    size_t given;           /* frames from the file, which a replay must pass by */
+    struct cursor *derived; /* once there is no file to read */
+};
+
+static const char end_mark[FRAME_PREFIX_SIZE] = "the end";
+
+static void stop_using(int *fd)
+{
+    file_close(*fd);
+    *fd = -1;
+}
+
+static int read_kept(struct cached_cursor *self, struct frame **frame)
+{
+    char prefix[FRAME_PREFIX_SIZE];
+    struct error ignored;
+    size_t size;
+
+    if (file_read_at(self->in, prefix, sizeof prefix, self->offset, &ignored) < 0)
+        return -1;
+    if (!memcmp(prefix, end_mark, sizeof prefix))
+        return 0;
+    if (frame_measure(prefix, sizeof prefix, &size, &ignored) < 0 ||
+        !(*frame = frame_read(self->in, self->offset, size, &ignored)))
+        return -1;
+    self->offset += (int64_t)size;
+    self->given++;
+    return 1;
+}
+
+/* What a replay warns of would be missing the next time, so then nothing is kept. */
+static void keep(struct cached_cursor *self, const struct frame *frame)
+{
+    size_t size = frame ? frame->size : sizeof end_mark;
+
+    if (self->trace->warnings.count || (self->offset += (int64_t)size) > CACHE_SIZE_CAP ||
+        file_write(self->out, frame ? (const void *)frame->bytes : end_mark, size,
+                   &(struct error){0}) < 0) {
+        stop_using(&self->out);
+    } else if (!frame) {
+        cache_file_keep(self->trace, self->kind, self->out);
+        stop_using(&self->out);
+    }
+}
+
+static int derive(struct cached_cursor *self, struct frame **frame, struct error *err)
+{
+    if (!self->derived) {
+        self->out = cache_file_create(self->trace);
+        self->offset = 0;
+        if (!(self->derived =
+                  derived_open(self->trace, self->table,
+                               self->out < 0 ? COMPRESSION_NONE : COMPRESSION_SMALL, err)))
+            return -1;
+    }
+    for (;; self->given--) {
+        int status = self->derived->next(self->derived, frame, err);
+
+        if (status >= 0 && self->out >= 0)
+            keep(self, status ? *frame : NULL);
+        if (status <= 0 || !self->given)
+            return status;
+        frame_release(*frame);
+    }
+}
+
+static int next_frame(struct cursor *cursor, struct frame **frame, struct error *err)
+{
+    struct cached_cursor *self = (struct cached_cursor *)cursor;
+    int status = self->in < 0 ? -1 : read_kept(self, frame);
+
+    if (status >= 0)
+        return status;
+    stop_using(&self->in);
+    return derive(self, frame, err);
+}
+
+static void clean_up(struct cursor *cursor)
+{
+    struct cached_cursor *self = (struct cached_cursor *)cursor;
+
+    file_close(self->in);
+    file_close(self->out);
+    cursor_close(self->derived);
+}
+
+struct cursor *cached_open(struct trace *trace, enum grm_table table, struct error *err)
+{
+    struct cached_cursor *self = cursor_create(sizeof *self, next_frame, err);
+
+    if (!self)
+        return NULL;
+    self->cursor.clean_up = clean_up;
+    self->trace = trace;
+    self->table = table;
+    snprintf(self->kind, sizeof self->kind, "%s " LAYOUT, grm_table(table)->name);
+    self->in = cache_file_open(trace, self->kind);
+    self->out = -1;
+    return &self->cursor;
+}
