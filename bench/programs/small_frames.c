@@ -1,5 +1,5 @@
-/* small_frames PRODUCERS ROWS COMMAND: publishes each row alone, from that many producers in turn. It
- * prints the seconds that this took, and runs the command while they hold the rows. */
+/* small_frames PRODUCERS ROWS COMMAND: publishes each row alone, from that many producers in turn.
+ * It prints the seconds that this took, and runs the command while they hold the rows. */
 #include "bench/programs/workload.h"
 
 int main(int argc, char **argv)
@@ -15,7 +15,8 @@ int main(int argc, char **argv)
     for (long i = 0; i < count; i++)
         producers[i] = sample_producer();
     for (long i = 0; i < rows; i++)
-        MUST(RGMAPrimaryProducer_insert(producers[i % count], sample_statement(i, text), 0, &exception));
+        MUST(RGMAPrimaryProducer_insert(producers[i % count], sample_statement(i, text), 0,
+                                        &exception));
     printf("%g\n", seconds_since(start));
     fflush(stdout);
     require(system(argv[3]) == 0, argv[3]);

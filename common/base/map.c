@@ -1,5 +1,7 @@
 #include "common/base/map.h"
 
+#include "common/base/array.h"
+
 #define XXH_INLINE_ALL
 #include <stdbool.h>
 #include <stdlib.h>
@@ -52,9 +54,9 @@ static void chain(struct map *map, struct map_entry *entry)
 static bool grow(struct map *map)
 {
     size_t count = map->bucket_count ? map->bucket_count * 2 : 8;
-    struct map_entry **buckets = calloc(count, sizeof(struct map_entry *));
+    struct map_entry **buckets = NULL;
 
-    if (!buckets)
+    if (!array_grow((void *)&buckets, &(size_t){0}, count, sizeof(struct map_entry *)))
         return false;
     free(map->buckets);
     map->buckets = buckets;

@@ -8,6 +8,7 @@ enum {
     FREE_BOX = 1 << 16,
     CELLS_PER_ROW = 32,
     CACHED_BOX = 1 << 16,
+    MANY_TEXTS = 4096,
     LOOK_AHEAD = 16
 };
 
@@ -20,54 +21,64 @@ static size_t width_of(const struct groups *self)
     return self->key_count + 1;
 }
 
-static int32_t code_of(struct group_key *key, const char *text)
+static int64_t code_of(struct group_key *key, struct dictionary_probe probe)
 {
-    int64_t code = dictionary_find(&key->dictionary, text);
+    int64_t code = dictionary_find(&key->dictionary, probe);
 
-    return code >= 0 ? (int32_t)code
+    return code >= 0 ? code
            : ARRAY_PUSH(key->text_offsets, (uint32_t)key->dictionary.texts.size)
-               ? (int32_t)dictionary_add(&key->dictionary, text)
+               ? dictionary_add(&key->dictionary, probe)
                : -1;
 }
 
-/* Each text is looked up once for each frame. Where there are many, only those that are chosen. */
-static bool recode(struct groups *self, struct group_key *key, struct selection *rows,
-                   struct values *values)
+/* Without `words`, it takes the texts in turn. A NULL gets some text's code. */
+static bool find_codes(struct group_key *key, const char *const *texts, const int64_t *words,
+                       size_t count, int64_t *codes)
 {
-    size_t texts = (size_t)(values->max - values->min) + 1, count = rows->count;
-    int64_t *restrict out = selection_room(rows).words;
-    const int64_t *words = values->words;
+    struct dictionary_probe probes[LOOK_AHEAD];
 
-    if (!out || !ARRAY_RESERVE(self->codes, (size_t)values->max + 1))
-        return selection_lacks_memory(rows);
+    for (size_t i = 0; i < count + LOOK_AHEAD; i++) {
+        struct dictionary_probe *probe = &probes[i % LOOK_AHEAD];
 
-    int32_t *restrict codes = self->codes.items;
-    codes[0] = 0; /* a NULL's word */
-    memset(codes + values->min, -1, texts * sizeof *codes);
-    for (size_t i = 0; i < count; i++) {
-        int32_t code = codes[words[i]];
-
-        if (__builtin_expect(code < 0, 0) && (!values->present || values->present[i]) &&
-            (code = codes[words[i]] = code_of(key, values->texts[words[i]])) < 0)
-            return selection_lacks_memory(rows);
-        out[i] = code;
+        if (i >= LOOK_AHEAD && (codes[i - LOOK_AHEAD] = code_of(key, *probe)) < 0)
+            return false;
+        if (i < count)
+            *probe = dictionary_probe(&key->dictionary, texts[words ? (size_t)words[i] : i]);
     }
+    return true;
+}
+
+/* It looks up each text, or each row's if those are fewer. */
+static bool recode(struct group_key *key, struct selection *rows, struct values *values)
+{
+    static const char *const no_texts[] = {""};
+    size_t text_count = (size_t)values->max + 1, count = rows->count;
+    int64_t *out = selection_room(rows).words,
+            *codes = text_count < count ? selection_room(rows).words : out;
+    const char *const *texts = values->texts ? values->texts : no_texts;
+
+    if (!out || !codes ||
+        !find_codes(key, texts, codes == out ? values->words : NULL, MIN(text_count, count), codes))
+        return selection_lacks_memory(rows);
+    if (text_count < count)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++)
+            out[i] = codes[values->words[i]];
     values->words = out;
     values->min = 0;
-    values->max = (int64_t)MAX(key->dictionary.count, 1) - 1;
+    values->max = (int64_t)key->dictionary.count - 1;
     return true;
 }
 
 /* Leaves words that are equal exactly when the values are. */
-static bool normalise(struct groups *self, struct group_key *key, struct selection *rows,
-                      struct values *values)
+static bool normalise(struct group_key *key, struct selection *rows, struct values *values)
 {
     int64_t minus_zero = word_from_real(-0.0), *out;
 
     if (!selection_fill(rows, values))
         return false;
     if (key->type == VALUE_TEXT)
-        return recode(self, key, rows, values);
+        return recode(key, rows, values);
     if (key->type != VALUE_REAL || values->min > minus_zero || values->max < minus_zero)
         return true;
     if (!(out = selection_room(rows).words))
@@ -110,9 +121,10 @@ static bool move_box(struct groups *self, const struct values *keys)
 
     for (size_t k = 0; k < self->key_count; k++) {
         uint64_t range = (uint64_t)keys[k].max - (uint64_t)keys[k].min;
+        bool grows = self->keys[k].type == VALUE_TEXT && range > MANY_TEXTS;
 
         if (range > MAX_BOX || keys[k].min < INT64_MIN + MAX_BOX ||
-            (size *= spans[k] = range + range / 8 + 2) > MAX_BOX)
+            (size *= spans[k] = range + (grows ? range : range / 8) + 2) > MAX_BOX)
             return false;
     }
 
@@ -287,7 +299,7 @@ const uint32_t *groups_number(struct groups *self, struct selection *rows,
     struct values own[MAX_GROUP_KEYS];
 
     for (size_t k = 0; k < self->key_count; k++)
-        if (own[k] = keys[k], !normalise(self, &self->keys[k], rows, &own[k]))
+        if (own[k] = keys[k], !normalise(&self->keys[k], rows, &own[k]))
             return NULL;
     self->credit += (int64_t)rows->count;
 
@@ -355,5 +367,4 @@ void groups_free(struct groups *self)
     free(self->words.items);
     free(self->box);
     free(self->slots);
-    free(self->codes.items);
 }

@@ -27,7 +27,6 @@ struct groups {
     int64_t credit; /* rows pay for the making of a box */
     struct group_slot *slots;
     size_t slot_count, hashed;
-    ARRAY(int32_t) codes;
 };
 
 /* Gives each chosen row's group, for keys that have been filled unless they are constant. */

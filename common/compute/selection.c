@@ -132,7 +132,7 @@ static bool fill_from_column(struct selection *self, struct values *values)
 
     if (!vector)
         return false;
-    values->texts = vector->texts.items;
+    values->texts = vector->texts.count ? vector->texts.items : NULL;
     values->words = vector->words;
     values->present = values->may_be_null ? vector->present : NULL;
     if (!rows)

@@ -6,7 +6,7 @@
 
 /* A value for each chosen row. It lasts until the next frame is loaded. */
 struct values {
-    const int64_t *words;   /* a NULL's is arbitrary. NULL until selection_fill() */
+    const int64_t *words;   /* a NULL's is arbitrary, but 0 in text. NULL until selection_fill() */
     const uint8_t *present; /* 0 or 1 for each; NULL if none can be NULL. Filled with `words` */
     int64_t min, max;       /* no word of a value is outside these */
     bool may_be_null;

@@ -16,7 +16,7 @@ struct place {
 struct chain {
     struct join_row *first, *last;
     ARRAY(struct place)
-        sorted; /* once a range has been looked for; without the rows that have NULL */
+    sorted; /* once a range has been looked for; without the rows that have NULL */
 };
 
 static bool keep_text(struct join_index *index, struct value *value)

@@ -1,6 +1,7 @@
 #include "common/db/query.h"
 
 #include "common/base/number.h"
+#include "common/compute/picking.h"
 #include "common/db/explanation.h"
 #include "common/db/reduction.h"
 #include "common/db/statement.h"
@@ -12,15 +13,15 @@ struct query {
     char *whole;                /* the statement, until the reduction has run */
     struct statement *statement; /* NULL when the scan answers alone */
     struct scan scan;
-    struct source *source;
-    struct cursor *cursor;
-    frame_list found;
+    struct picking picking;
 };
 
 static int open_source(struct query *query, struct catalog *catalog, struct error *err)
 {
-    return (query->source = catalog->open(catalog, query->scan.table, query->scan.where, err)) ? 0
-                                                                                               : -1;
+    query->picking = (struct picking){
+        &query->scan, catalog->open(catalog, query->scan.table, query->scan.where, err),
+        .catalog = catalog};
+    return query->picking.source ? 0 : -1;
 }
 
 static int prepare(struct query *query, const char *sql, struct catalog *catalog, struct error *err)
@@ -37,7 +38,6 @@ static void unprepare(struct query *query)
     scan_free(&query->scan);
     reduction_free(&query->reduction);
     query->statement = NULL;
-    query->source = NULL;
 }
 
 static struct builder *result_builder(struct query *query)
@@ -167,31 +167,15 @@ int query_next(struct query *query, struct frame **frame, struct error *err)
 {
     if (query->whole && reduce(query, err) < 0)
         return -1;
-    if (query->statement)
-        return statement_next(query->statement, frame, err);
-    if (!query->cursor && !(query->cursor = query->source->open(query->source, err)))
-        return -1;
-    while (!query->found.count) {
-        struct frame *input;
-        int status = query->cursor->next(query->cursor, &input, err);
-
-        if (status <= 0)
-            return status;
-        status = scan_frame(&query->scan, input, &query->found, err);
-        frame_release(input);
-        if (status < 0 && catalog_pass_over(query->catalog, err) < 0)
-            return -1;
-    }
-    *frame = query->found.items[--query->found.count];
-    return 1;
+    return query->statement ? statement_next(query->statement, frame, err)
+                            : picking_next(&query->picking, frame, err);
 }
 
 void query_restart(struct query *query)
 {
     if (query->statement)
         statement_restart(query->statement);
-    cursor_close(query->cursor);
-    query->cursor = NULL;
+    picking_stop(&query->picking);
 }
 
 void query_close(struct query *query)
@@ -199,7 +183,6 @@ void query_close(struct query *query)
     if (!query)
         return;
     unprepare(query);
-    frame_list_free(&query->found);
     free(query->whole);
     free(query);
 }

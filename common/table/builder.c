@@ -78,18 +78,20 @@ int builder_reserve(struct builder *builder, size_t rows, struct error *err)
 int64_t builder_code(struct builder *builder, size_t index, const char *text, struct error *err)
 {
     struct builder_column *column = &builder->columns.items[index];
-    int64_t code = dictionary_find(&column->dictionary, text);
 
+    if (column->dictionary.count == 1 && !strcmp(column->dictionary.texts.data, text))
+        return 0;
+
+    struct dictionary_probe probe = dictionary_probe(&column->dictionary, text);
+    int64_t code = dictionary_find(&column->dictionary, probe);
     if (code >= 0)
         return code;
-
-    size_t size = strlen(text) + 1;
-    if (size > VALUE_MAX_TEXT)
+    if (probe.size > VALUE_MAX_TEXT)
         return error_set(err, "text in column %s is longer than %zu MB", column->name,
                          VALUE_MAX_TEXT / MIB);
-    if ((code = dictionary_add(&column->dictionary, text)) < 0)
+    if ((code = dictionary_add(&column->dictionary, probe)) < 0)
         return error_no_memory(err);
-    builder->text_size += size;
+    builder->text_size += probe.size;
     return code;
 }
 

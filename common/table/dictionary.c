@@ -1,31 +1,37 @@
 #include "common/table/dictionary.h"
 
+#include "common/base/array.h"
+
 #define XXH_INLINE_ALL
-#include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
-/* Few slots are taken, because a second probe is a branch that the processor cannot predict. */
-enum { LEAST_SLOTS = 8, SLOTS_PER_TEXT = 4 };
+/* Few slots are taken, because a second probe is a branch that the processor cannot predict. Beyond
+ * the cache, the memory costs more. */
+enum { LEAST_SLOTS = 8, CACHED_SLOTS = 1 << 15, SLOTS_PER_TEXT = 4, SLOTS_PER_FAR_TEXT = 2 };
 
 static struct dictionary_slot *slot_at(const struct dictionary *dictionary, size_t position)
 {
     return &dictionary->slots[position & (dictionary->slot_count - 1)];
 }
 
-int64_t dictionary_find(const struct dictionary *dictionary, const char *text)
+struct dictionary_probe dictionary_probe(const struct dictionary *dictionary, const char *text)
 {
-    if (!dictionary->count)
-        return -1;
-    if (dictionary->count == 1)
-        return strcmp(dictionary->texts.data, text) ? -1 : 0;
-
     size_t size = strlen(text) + 1;
-    uint32_t hash = (uint32_t)XXH3_64bits(text, size);
+    struct dictionary_probe probe = {text, size, (uint32_t)XXH3_64bits(text, size)};
+
+    if (dictionary->slot_count > CACHED_SLOTS)
+        __builtin_prefetch(slot_at(dictionary, probe.hash));
+    return probe;
+}
+
+int64_t dictionary_find(const struct dictionary *dictionary, struct dictionary_probe probe)
+{
     const struct dictionary_slot *slot;
-    for (size_t position = hash; (slot = slot_at(dictionary, position))->size; position++)
-        if (slot->hash == hash && slot->size == size &&
-            !memcmp(dictionary->texts.data + slot->offset, text, size))
+
+    for (size_t position = probe.hash;
+         dictionary->count && (slot = slot_at(dictionary, position))->size; position++)
+        if (slot->hash == probe.hash && slot->size == probe.size &&
+            !memcmp(dictionary->texts.data + slot->offset, probe.text, probe.size))
             return slot->code;
     return -1;
 }
@@ -42,9 +48,9 @@ static void place(struct dictionary *dictionary, struct dictionary_slot slot)
 static bool grow(struct dictionary *dictionary)
 {
     size_t old_count = dictionary->slot_count, count = old_count ? old_count * 2 : LEAST_SLOTS;
-    struct dictionary_slot *old = dictionary->slots, *slots = calloc(count, sizeof *slots);
+    struct dictionary_slot *old = dictionary->slots, *slots = NULL;
 
-    if (!slots)
+    if (!array_grow(&slots, &(size_t){0}, count, sizeof *slots))
         return false;
     dictionary->slots = slots;
     dictionary->slot_count = count;
@@ -55,20 +61,20 @@ static bool grow(struct dictionary *dictionary)
     return true;
 }
 
-int64_t dictionary_add(struct dictionary *dictionary, const char *text)
+int64_t dictionary_add(struct dictionary *dictionary, struct dictionary_probe probe)
 {
-    size_t size = strlen(text) + 1, offset = dictionary->texts.size;
+    size_t offset = dictionary->texts.size, slots = dictionary->slot_count;
 
-    if (dictionary->count * SLOTS_PER_TEXT >= dictionary->slot_count && !grow(dictionary))
+    if (dictionary->count * (slots < CACHED_SLOTS ? SLOTS_PER_TEXT : SLOTS_PER_FAR_TEXT) >= slots &&
+        !grow(dictionary))
         return -1;
-    buffer_append(&dictionary->texts, text, size);
+    buffer_append(&dictionary->texts, probe.text, probe.size);
     if (dictionary->texts.failed) {
         dictionary->texts.failed = false;
         return -1;
     }
-    place(dictionary,
-          (struct dictionary_slot){(uint32_t)XXH3_64bits(text, size), (uint32_t)dictionary->count,
-                                   (uint32_t)offset, (uint32_t)size});
+    place(dictionary, (struct dictionary_slot){probe.hash, (uint32_t)dictionary->count,
+                                               (uint32_t)offset, (uint32_t)probe.size});
     return (int64_t)dictionary->count++;
 }
 

@@ -17,9 +17,18 @@ struct dictionary {
     size_t count, slot_count;
 };
 
-/* The code of `text`, or -1 if it has none. */
-int64_t dictionary_find(const struct dictionary *dictionary, const char *text);
+struct dictionary_probe {
+    const char *text;
+    size_t size; /* with the zero byte */
+    uint32_t hash;
+};
+
+/* It also asks for the memory that a search will need, so a large dictionary is best probed ahead.
+ */
+struct dictionary_probe dictionary_probe(const struct dictionary *dictionary, const char *text);
+/* The text's code, or -1 if it has none. */
+int64_t dictionary_find(const struct dictionary *dictionary, struct dictionary_probe probe);
 /* For a text that it lacks. Returns the new code, or -1 without memory. */
-int64_t dictionary_add(struct dictionary *dictionary, const char *text);
+int64_t dictionary_add(struct dictionary *dictionary, struct dictionary_probe probe);
 void dictionary_clear(struct dictionary *dictionary);
 void dictionary_free(struct dictionary *dictionary);

@@ -1,6 +1,6 @@
 #include "common/table/like.h"
 
-#include <stddef.h>
+#include <string.h>
 
 static const char *after_character(const char *text)
 {
@@ -8,6 +8,13 @@ static const char *after_character(const char *text)
         while ((*text & 0xc0) == 0x80)
             text++;
     return text;
+}
+
+/* Where the pattern's first byte next comes, if that stands for itself and starts a character. */
+static const char *next_start(const char *pattern, const char *text)
+{
+    return *pattern == '%' || *pattern == '_' || (*pattern & 0xc0) == 0x80 ? text
+                                                                           : strchr(text, *pattern);
 }
 
 /* Only the last % is ever tried again, so the time is at worst the product of the lengths. */
@@ -18,7 +25,8 @@ bool like_matches(const char *pattern, const char *text)
     while (*text) {
         if (*pattern == '%') {
             retry_pattern = ++pattern;
-            retry_text = text;
+            if (!*pattern || !(retry_text = text = next_start(pattern, text)))
+                return !*pattern;
         } else if (*pattern == '_') {
             pattern++;
             text = after_character(text);
@@ -27,7 +35,8 @@ bool like_matches(const char *pattern, const char *text)
             text++;
         } else if (retry_pattern) {
             pattern = retry_pattern;
-            text = retry_text = after_character(retry_text);
+            if (!(text = retry_text = next_start(pattern, after_character(retry_text))))
+                return false;
         } else {
             return false;
         }

@@ -105,7 +105,8 @@ int export_sqlite(struct trace *trace, const char *path, struct error *err)
 {
     struct trace_catalog catalog;
     sqlite3 *database = NULL;
-    int code = sqlite3_open(path, &database);
+    int code = sqlite3_open_v2(
+        path, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
     int status = check(
         database,
         code ? code : sqlite3_exec(database, "PRAGMA journal_mode = OFF; BEGIN", NULL, NULL, NULL),

@@ -11,7 +11,7 @@
 
 #define SUFFIX ".index"
 /* A smaller trace is worked through again in no time. */
-enum { LEAST_CACHED_EVENTS = 300000, PATH_SIZE = PATH_MAX + 40 };
+enum { LEAST_CACHED_EVENTS = 100000, PATH_SIZE = PATH_MAX + 40 };
 
 /* Compute nodes often have no home that can be written. */
 bool cache_find_folder(char folder[PATH_MAX])

@@ -51,7 +51,8 @@ static size_t add_cells(struct builder *builder, size_t index, const struct colu
 
         /* A text that the column already has is known to suit it. */
         if (value.type == VALUE_TEXT &&
-            (word = dictionary_find(&cells->dictionary, value.text)) >= 0) {
+            (word = dictionary_find(&cells->dictionary,
+                                    dictionary_probe(&cells->dictionary, value.text))) >= 0) {
             builder_put(cells, builder->rows + row, word);
             continue;
         }

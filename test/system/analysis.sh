@@ -201,4 +201,21 @@ test_a_kept_index_gives_the_same_picture_and_a_damaged_one_is_made_again() {
     [[ $(picture) != "$first" ]]
 }
 
+test_kept_blocks_give_the_same_answer_and_damaged_ones_are_made_again() {
+    export XDG_CACHE_HOME=$PWD
+    blocks() { grm sql --format csv t.grm "SELECT Name, count(*), sum(SelfNs) FROM Block GROUP BY 1" 2>&1; }
+    "$BUILD/test/tools/simulate" t.grm 5 400000
+    grm sql t.grm "SELECT * FROM Block LIMIT 1" >/dev/null
+    same "$(echo grm/*)" "grm/*"
+    first=$(blocks)
+    for harm in "dd bs=1 seek=200000 conv=notrunc status=none of=held" "truncate --size=-8 held"; do
+        ln -f grm/*.index held
+        same "$(blocks) $(stat -c '%h %a' held)" "$first 2 600"
+        $harm <<<damage
+        same "$(blocks) $(stat -c %h held)" "$first 1"
+    done
+    "$BUILD/test/tools/simulate" t.grm 6 400000
+    [[ $(blocks) != "$first" ]]
+}
+
 run_tests
