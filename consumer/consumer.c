@@ -1,6 +1,7 @@
 #include "consumer/consumer.h"
 
 #include "common/base/number.h"
+#include "common/db/explanation.h"
 #include "consumer/one_time.h"
 #include "consumer/peer_answers.h"
 #include "consumer/static_query.h"
@@ -123,7 +124,9 @@ static int start_query(struct consumer *consumer, struct consumer_request reques
         return -1;
     if (request.timeout)
         mediator->stop_time = clock_monotonic() + request.timeout;
-    if (!request.select_count && request.terms.type == QUERY_CONTINUOUS)
+    if (request.select_count == 1 && sql_explained(request.selects[0]))
+        consumer->answer = one_time_open(mediator, request.selects[0], err);
+    else if (!request.select_count && request.terms.type == QUERY_CONTINUOUS)
         consumer->answer = subscription_open_whole(mediator, request.relations, request.predicates,
                                                    request.relation_count, err);
     else if (!request.select_count)

@@ -1,6 +1,7 @@
 #include "consumer/one_time.h"
 
 #include "common/db/explanation.h"
+#include "common/sql/select.h"
 #include "consumer/aggregate.h"
 
 struct one_time {
@@ -74,7 +75,9 @@ static char *explain_query(struct one_time *self, const char *sql, struct error 
 
     catalog->explanation = &(struct explanation){0};
 
-    int status = aggregate_start(&self->aggregate, self->mediator, sql, err);
+    int status = self->mediator->terms.type == QUERY_CONTINUOUS
+                     ? sql_check_row_by_row(sql, err)
+                     : aggregate_start(&self->aggregate, self->mediator, sql, err);
     if (status == 0 && (status = open_whole(self, sql, err)) == 0)
         query_explain(self->query);
     end(self);

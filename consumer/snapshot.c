@@ -80,8 +80,7 @@ static bool takes_from(struct snapshot *snapshot, const struct registration *reg
     if (!mediator->catalog.explanation)
         return true;
     snprintf(place, sizeof place, "%s producer %d",
-             registration->producer->kind == PRODUCER_PRIMARY ? "primary" : "secondary",
-             registration->producer->id);
+             producer_kind_name(registration->producer->kind), registration->producer->id);
     if (snapshot->producers <= MAX_EXPLAINED_PRODUCERS)
         explain(&mediator->catalog, place, "give the %s rows of %s",
                 query_type_name(mediator->terms.type), snapshot->rows.source.table->full_name);
@@ -183,7 +182,7 @@ static int settle_latest(struct snapshot *snapshot, struct error *err)
 static int ask_peers(struct snapshot *snapshot, const struct condition *where, struct error *err)
 {
     struct mediator *mediator = snapshot->mediator;
-    bool history = mediator->terms.type == QUERY_HISTORY;
+    bool history = mediator->terms.type != QUERY_LATEST;
     struct request request = fetch_request(mediator);
     peer_list peers = {0};
     int status = federation_peers(mediator->federation, snapshot->access.relation, &peers, err);
@@ -192,8 +191,7 @@ static int ask_peers(struct snapshot *snapshot, const struct condition *where, s
                        where);
     for (size_t i = 0; i < peers.count; i++) {
         if (peers.items[i].may_offer)
-            explain_where(&mediator->catalog, peers.items[i].site->url,
-                          history ? "send the history rows" : "send the latest rows",
+            explain_where(&mediator->catalog, peers.items[i].site->url, "send the rows",
                           snapshot->rows.source.table, where);
         peers.items[i].may_offer &= !mediator->catalog.explanation;
     }
@@ -211,7 +209,7 @@ static int ask_peers(struct snapshot *snapshot, const struct condition *where, s
 int snapshot_take(struct snapshot *snapshot, struct mediator *mediator,
                   const struct relation *relation, const struct condition *where, struct error *err)
 {
-    bool history = mediator->terms.type == QUERY_HISTORY;
+    bool history = mediator->terms.type != QUERY_LATEST;
     /* A newer row that fails the condition still hides an older one that meets it, so a latest
      * query cannot leave out producers by their predicates. */
     struct interest interest = {

@@ -16,6 +16,13 @@ enum producer_kind {
     PRODUCER_KIND_COUNT
 };
 
+static inline const char *producer_kind_name(enum producer_kind kind)
+{
+    static const char *const names[] = {"primary", "secondary", "on-demand"};
+
+    return names[kind];
+}
+
 static inline const char *producer_servlet_name(enum producer_kind kind)
 {
     static const char *const names[] = {"PrimaryProducerServlet", "SecondaryProducerServlet",

@@ -55,7 +55,6 @@ static void add_owner(struct listing *listing, const struct caller *owner)
 
 static void detail_producer(void *context, const struct registration *registration)
 {
-    static const char *const kinds[] = {"primary", "secondary", "on-demand"};
     struct listing *listing = context;
     struct tuples *tuples = &listing->tuples;
     bool counts = registration->store && may_know(listing, registration->producer->owner);
@@ -63,7 +62,7 @@ static void detail_producer(void *context, const struct registration *registrati
         counts ? store_activity(registration->store) : (struct store_activity){0};
 
     tuples_add_number(tuples, registration->producer->id);
-    tuples_add_text(tuples, kinds[registration->producer->kind]);
+    tuples_add_text(tuples, producer_kind_name(registration->producer->kind));
     tuples_add_text(tuples, registration->predicate);
     add_owner(listing, registration->producer->owner);
     tuples_add_value(tuples, counts ? value_integer((int64_t)activity.rows) : value_null());

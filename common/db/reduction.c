@@ -1,7 +1,6 @@
 #include "common/db/reduction.h"
 
 #include "common/sql/arithmetic.h"
-#include "common/sql/select.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -44,31 +43,30 @@ static void free_stage(struct stage *stage)
     free(stage);
 }
 
-struct census {
-    const struct table *table;
-    size_t count;
-};
-
-static int count_table(void *context, const char *vdb, const struct table *table, struct error *err)
+/* SQLite also takes a string for a table's name. */
+static bool names(struct token token, const struct table *table)
 {
-    struct census *census = context;
+    char name[TABLE_MAX_NAME + 1];
 
-    (void)vdb, (void)err;
-    census->count += table == census->table;
-    return 0;
+    token.kind = token.kind == TOKEN_STRING ? TOKEN_QUOTED : token.kind;
+    return token_accept_name(&token, name) && !strcasecmp(name, table->name) &&
+           !token_is_symbol(token, '.');
 }
 
 /* A statement sees one snapshot of a table, so no condition may narrow one that it names twice. */
-static bool is_named_once(struct reduction *self, const char *sql, const struct table *table)
+static bool is_named_once(const char *sql, const struct table *table)
 {
-    struct census census = {table, 0};
+    struct token previous = {0};
+    size_t count = 0;
 
-    sql_visit_tables(sql, &self->catalog, count_table, &census, NULL);
-    return census.count == 1;
+    for (struct token token = token_at(sql); token.kind != TOKEN_END;
+         previous = token, token = token_after(token))
+        count += token_is(previous, "FROM JOIN IN , ( .") && names(token, table);
+    return count == 1;
 }
 
 /* WITH may give a table's name another meaning. */
-static bool may_be_hidden(const char *sql, struct token name)
+static bool may_be_hidden(const char *sql, const struct table *table)
 {
     struct token previous = {0};
     bool after_with = false;
@@ -76,9 +74,8 @@ static bool may_be_hidden(const char *sql, struct token name)
     for (struct token token = token_at(sql); token.kind != TOKEN_END;
          previous = token, token = token_after(token)) {
         after_with |= token_is(token, "WITH");
-        token.kind = token.kind == TOKEN_STRING ? TOKEN_QUOTED : token.kind;
         if (after_with && token_is(previous, "WITH RECURSIVE ,") &&
-            token_is(token_after(token), "AS (") && tokens_are_alike(token, name))
+            token_is(token_after(token), "AS (") && names(token, table))
             return true;
     }
     return false;
@@ -110,9 +107,9 @@ static int add_stage(struct reduction *self, const char *sql, const struct claus
     bool is_planned = sql_parse_criteria(buffer_text(&where), clauses->table, &input->where) &&
                       !where.failed && self->stage_count < MAX_STAGES &&
                       plan_work(stage, clauses, only_ranks) && !stage->rest.failed;
-    const struct condition *narrowing =
-        input->where.condition && is_named_once(self, sql, clauses->table) ? input->where.condition
-                                                                           : NULL;
+    const struct condition *narrowing = input->where.condition && is_named_once(sql, clauses->table)
+                                            ? input->where.condition
+                                            : NULL;
     bool failed = (is_planned || narrowing) &&
                   !(input->source = open_table(&self->catalog, clauses->table, narrowing, err));
 
@@ -134,8 +131,7 @@ static int add_stage(struct reduction *self, const char *sql, const struct claus
 static int reduce_select(struct reduction *self, const char *sql, const struct clauses *clauses,
                          struct error *err)
 {
-    int status =
-        may_be_hidden(sql, clauses->source.first) ? 0 : add_stage(self, sql, clauses, false, err);
+    int status = may_be_hidden(sql, clauses->table) ? 0 : add_stage(self, sql, clauses, false, err);
     struct clauses further;
 
     if (status <= 0)

@@ -2,6 +2,8 @@
 
 #define COMPOUND "UNION INTERSECT EXCEPT"
 #define OPERATOR_WORDS "AND OR NOT IS IN LIKE GLOB MATCH REGEXP BETWEEN ESCAPE COLLATE"
+/* Each level of parentheses may be read once more. */
+enum { MAX_DEPTH = 30 };
 
 bool sql_accept_aggregate(struct token *token, struct aggregate_call *call)
 {
@@ -89,7 +91,11 @@ static bool read_clause(struct token *token, const char *keyword, struct span *s
 static bool survey(struct clauses *self)
 {
     struct token previous = self->all.first;
+    int depth = 0;
 
+    SPAN_EACH (token, self->all)
+        if ((depth += token_is_symbol(token, '(') - token_is_symbol(token, ')')) > MAX_DEPTH)
+            return false;
     SPAN_EACH (token, ((struct span){token_after(previous), self->all.end})) {
         if (token.kind == TOKEN_BROKEN ||
             (token.kind == TOKEN_WORD &&

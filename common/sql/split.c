@@ -138,10 +138,17 @@ static size_t add_operand(struct split *self, const struct aggregate_call *call)
     return end_text(self, start);
 }
 
-/* Only a column has an affinity, which a plus takes away. */
+static bool is_cast(struct span span)
+{
+    struct span after = {token_after(span.first), span.end};
+
+    return token_is(span.first, "CAST") && span_bare(after).first.text != after.first.text;
+}
+
+/* Only a column or a cast has an affinity, which a plus takes away. */
 static void append_key(struct buffer *out, const struct split_key *key)
 {
-    buffer_append_text(out, key->column < 0 ? "+" : "");
+    buffer_append_text(out, is_cast(key->span) ? "" : "+");
     sql_append_quoted(out, '"', key->name);
 }
 

@@ -13,6 +13,16 @@ static uint8_t *obtain_page(struct seen *seen, struct page_key key)
     return map_obtain(&seen->pages, &key, sizeof key, PAGE_ROWS / 8);
 }
 
+/* Nearly always, eight rows in turn are all chosen, and either all new or all known. */
+static bool take_eight(uint8_t *byte, uint8_t *chosen)
+{
+    if ((*byte && *byte != UINT8_MAX) || memcmp(chosen, "\1\1\1\1\1\1\1\1", 8) != 0)
+        return false;
+    memset(chosen, !*byte, 8);
+    *byte = UINT8_MAX;
+    return true;
+}
+
 int seen_choose_new(struct seen *seen, struct frame *frame, uint8_t *chosen, struct error *err)
 {
     static struct column columns[] = {{ORIGIN_COLUMN, .type = VALUE_INTEGER},
@@ -39,6 +49,10 @@ int seen_choose_new(struct seen *seen, struct frame *frame, uint8_t *chosen, str
             return error_no_memory(err);
 
         uint8_t *byte = &page[sequence % PAGE_ROWS / 8], bit = (uint8_t)(1 << sequence % 8);
+        if (!listed && bit == 1 && row + 8 <= frame->rows && take_eight(byte, chosen + row)) {
+            row += 7;
+            continue;
+        }
         chosen[row] = !(*byte & bit);
         *byte |= bit;
     }

@@ -113,6 +113,7 @@ const char *random_reduction(bool *is_ordered)
         "SELECT k AS s, s AS k, <A> FROM a <F> GROUP BY k, s ORDER BY k<D>, s <L>",
         "SELECT n / 100 * 100, <A> FROM a <F> GROUP BY n / 100 HAVING n / 100 <> 3 ORDER BY n / 100<D>",
         "SELECT x.s, sum(x.n), max(x.t) FROM a AS x WHERE x.k > 0 GROUP BY x.s HAVING x.s <> 1 ORDER BY x.s<D>",
+        "SELECT CAST(r AS INT) x, n / 9 y, count(*) FROM a GROUP BY x, y HAVING x > '5' OR y > '5'",
         "SELECT k + 1 * 2, <A> FROM a GROUP BY k, k + 1",
         "SELECT s, id, max(id) FROM a <F> GROUP BY s",
         "SELECT DISTINCT <K>, <K> FROM <T> <F> ORDER BY 1<D>, 2 <L>",

@@ -114,6 +114,8 @@ const char *random_sql_query(void)
         "SELECT id FROM a WHERE s IN (SELECT s FROM b WHERE ?)",
         "SELECT id FROM a x WHERE NOT EXISTS (SELECT 1 FROM b y WHERE y.i > x.i AND Y)",
         "SELECT id, rank() OVER (PARTITION BY s ORDER BY i) FROM a WHERE ?",
+        "SELECT count(*), (SELECT count(*) FROM main.a) FROM a WHERE ?",
+        "SELECT count(*) FROM a WHERE ? UNION ALL SELECT count(*) FROM 'a'",
         "SELECT s FROM a WHERE ? EXCEPT SELECT s FROM b WHERE ?",
     };
     static struct buffer sql;

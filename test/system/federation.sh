@@ -149,8 +149,9 @@ test_explain_names_who_is_asked_and_what_runs_there() {
     past 1 "explain select site, avg(x) from t where n > 1 group by site" >steps
     holds steps 'primary producer.*scan.*group by site.*node2.*total.*WHERE n > 1.*this server'
     past 1 "explain select n from t where n > 1 limit 2" >steps
-    holds steps 'node2.*send the history rows of default.t where .n > 1.*SQLite'
+    holds steps 'node2.*send the rows of default.t where .n > 1.*SQLite'
     same "$(grep -c node3 steps)" 0
+    holds <(at 1 "set query C" "explain select n from t") 'give the continuous rows.*node2'
 }
 
 test_a_far_latest_row_is_found_by_its_key() {
