@@ -110,10 +110,12 @@ static void add_history(void *context, const struct registration *registration)
 static void add_latest(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
+    bool is_partial = registration->producer->kind == PRODUCER_SECONDARY && registration->where;
 
     if (takes_from(snapshot, registration) &&
         store_latest(registration->store, snapshot->key_table, snapshot->on_key,
-                     &snapshot->rows.frames, snapshot->err) < 0)
+                     is_partial ? &snapshot->rows.frames : &snapshot->whole_latest,
+                     snapshot->err) < 0)
         snapshot->status = -1;
 }
 
@@ -161,7 +163,11 @@ static int settle_latest(struct snapshot *snapshot, struct error *err)
     frame_list newest = {0};
     int status = 0;
 
-    if (snapshot->producers + snapshot->far.fetches.all.count > 1) {
+    for (size_t i = 0; status == 0 && i < snapshot->whole_latest.count; i++)
+        status = frame_list_add(&snapshot->rows.frames,
+                                frame_share(snapshot->whole_latest.items[i]), err);
+    frame_list_clear(&snapshot->whole_latest);
+    if (status == 0 && snapshot->producers + snapshot->far.fetches.all.count > 1) {
         status = keep_newest(snapshot, &newest, err);
     } else {
         newest = snapshot->rows.frames;
@@ -251,6 +257,7 @@ void snapshot_free(struct snapshot *snapshot)
     free(snapshot->readers.items);
     far_rows_free(&snapshot->far);
     frame_list_free(&snapshot->rows.frames);
+    frame_list_free(&snapshot->whole_latest);
     access_free(&snapshot->access);
     condition_free(snapshot->where);
 }

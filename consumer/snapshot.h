@@ -15,6 +15,9 @@ struct snapshot {
     /* While latest rows are taken: a condition that may give their key, and what it is on. */
     const struct condition *on_key;
     const struct table *key_table;
+    /* Rows of one call have one timestamp, and a copy of only some rows may lack the last of them.
+     * So the latest rows of the other producers here are merged last, and win a tie. */
+    frame_list whole_latest;
     bool has_copies; /* a secondary producer may hold the same rows as another */
     int status;
     struct error *err;

@@ -68,8 +68,12 @@ int remote_query(struct remote *remote, struct request creation, struct reply *r
     struct request query = creation;
 
     query.operation = "query";
-    if (!prepare(remote, NULL, creation, err) || send_to(remote, -1, query, reply, err) < 0 ||
-        (!reply->has_frames && (remote->id = read_id(remote, reply, err)) < 0))
+    if (!prepare(remote, NULL, creation, err) || send_to(remote, -1, query, reply, err) < 0)
+        return -1;
+    if (reply->has_frames)
+        return 0;
+    remote->id = read_id(remote, reply, err);
+    if (remote->id < 0)
         return -1;
     keep_alive_add(remote);
     return 0;

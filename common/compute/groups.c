@@ -35,7 +35,7 @@ static int64_t code_of(struct group_key *key, struct dictionary_probe probe)
 static bool find_codes(struct group_key *key, const char *const *texts, const int64_t *words,
                        size_t count, int64_t *codes)
 {
-    struct dictionary_probe probes[LOOK_AHEAD];
+    struct dictionary_probe probes[LOOK_AHEAD] = {0};
 
     for (size_t i = 0; i < count + LOOK_AHEAD; i++) {
         struct dictionary_probe *probe = &probes[i % LOOK_AHEAD];
@@ -51,14 +51,13 @@ static bool find_codes(struct group_key *key, const char *const *texts, const in
 /* It looks up each text, or each row's if those are fewer. */
 static bool recode(struct group_key *key, struct selection *rows, struct values *values)
 {
-    static const char *const no_texts[] = {""};
     size_t text_count = (size_t)values->max + 1, count = rows->count;
     int64_t *out = selection_room(rows).words,
             *codes = text_count < count ? selection_room(rows).words : out;
-    const char *const *texts = values->texts ? values->texts : no_texts;
 
     if (!out || !codes ||
-        !find_codes(key, texts, codes == out ? values->words : NULL, MIN(text_count, count), codes))
+        !find_codes(key, values->texts, codes == out ? values->words : NULL, MIN(text_count, count),
+                    codes))
         return selection_lacks_memory(rows);
     if (text_count < count)
 #pragma GCC unroll 8
@@ -77,8 +76,8 @@ static bool normalise(struct group_key *key, struct selection *rows, struct valu
 
     if (!selection_fill(rows, values))
         return false;
-    if (key->type == VALUE_TEXT)
-        return recode(key, rows, values);
+    if (key->type == VALUE_TEXT) /* without texts, all are NULL */
+        return !values->texts || recode(key, rows, values);
     if (key->type != VALUE_REAL || values->min > minus_zero || values->max < minus_zero)
         return true;
     if (!(out = selection_room(rows).words))
@@ -298,8 +297,9 @@ const uint32_t *groups_number(struct groups *self, struct selection *rows,
     uint32_t *numbers = (uint32_t *)selection_room(rows).words;
     struct values own[MAX_GROUP_KEYS];
 
+    memcpy(own, keys, self->key_count * sizeof *own);
     for (size_t k = 0; k < self->key_count; k++)
-        if (own[k] = keys[k], !normalise(&self->keys[k], rows, &own[k]))
+        if (!normalise(&self->keys[k], rows, &own[k]))
             return NULL;
     self->credit += (int64_t)rows->count;
 

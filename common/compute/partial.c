@@ -193,7 +193,7 @@ static bool settle_operand(struct partial *self, struct partial_operand *operand
 bool partial_settle(struct partial *self, struct selection *scratch)
 {
     scratch->count = 1;
-    if (!self->summary->key_count && !find_groups(self, scratch, NULL))
+    if (!self->summary->key_count && !find_groups(self, scratch, &(struct values){0}))
         return false;
     for (size_t i = 0; i < self->summary->operand_count; i++)
         if (self->operands[i].pairs && !settle_operand(self, &self->operands[i], scratch))

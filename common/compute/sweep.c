@@ -78,7 +78,8 @@ static void empty(struct window *window)
 {
     while (window->frames.count)
         frame_release(window->frames.items[--window->frames.count].frame);
-    window->rows = window->next = 0;
+    window->rows = 0;
+    window->next = 0;
 }
 
 /* Returns 1, 0 if the source has ended, or -1. */

@@ -64,7 +64,7 @@ static struct formula *binary(enum formula_kind kind, struct formula *a, struct 
     bool are_times = compares && a && b && a->kind == FORMULA_COLUMN &&
                      a->type == VALUE_TIMESTAMP && b->type == a->type;
 
-    if (!are_times && (!is_number(a) || !is_number(b)))
+    if (!a || !b || (!are_times && (!is_number(a) || !is_number(b))))
         return refuse(a, b);
 
     bool is_real = a->type == VALUE_REAL || b->type == VALUE_REAL;

@@ -220,9 +220,9 @@ static int inquire(const struct condition *condition, struct inquiry inquiry)
         is_choice(condition) ? inquiry.batch->slots.items[condition->operands->column].source
                              : NULL;
 
-    if (frame_column_has_values(listed) && listed->type == VALUE_TEXT)
+    if (listed && listed->type == VALUE_TEXT && listed->present)
         return inquire_text(condition, condition->operands->column, inquiry);
-    if (frame_column_has_values(listed) && listed->type == VALUE_INTEGER && inquiry.chosen &&
+    if (listed && listed->present && listed->type == VALUE_INTEGER && inquiry.chosen &&
         (uint64_t)listed->max - (uint64_t)listed->min < inquiry.batch->rows * TABLE_BYTES_PER_ROW)
         return inquire_numbers(condition, inquiry);
     if (condition->kind == CONDITION_AND || condition->kind == CONDITION_OR)

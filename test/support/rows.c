@@ -12,9 +12,14 @@ void rows_add(row_list *rows, const struct value *values, size_t count)
     struct buffer line = {0};
     char scratch[VALUE_SPELLING_SIZE];
 
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(&line, "%s%c", values[i].type ? value_spell(values[i], scratch) : "NULL",
+    for (size_t i = 0; i < count; i++) {
+        /* The two zeros are equal, so either may stand for a group. */
+        struct value value =
+            values[i].type == VALUE_REAL ? value_real(values[i].real + 0.0) : values[i];
+
+        buffer_printf(&line, "%s%c", value.type ? value_spell(value, scratch) : "NULL",
                       i + 1 < count ? ',' : ';');
+    }
     buffer_text(&line);
     CHECK(ARRAY_PUSH(*rows, line.data));
 }

@@ -139,6 +139,28 @@ TEST(conditions_find_their_rows_among_many_small_frames)
     sqlite3_close(judge);
 }
 
+TEST(the_last_row_of_a_call_is_the_latest_even_beside_a_copy_of_an_earlier_one)
+{
+    client_create_table("CREATE TABLE a " RANDOM_COLUMNS);
+
+    RGMAPrimaryProducer *producer = client_producer_in(NULL, "a", "");
+    RGMASecondaryProducer *secondary = client_secondary(NULL, "a", "WHERE i > 1");
+    RGMAResourceEndpoint *endpoint;
+    RGMAConsumer *consumer;
+
+    CALL(RGMAPrimaryProducer_insert(producer, "INSERT INTO a (id, i) VALUES (1, 2), (1, 0)", 0,
+                                    &thrown));
+    CALL(endpoint = RGMASecondaryProducer_getResourceEndpoint(secondary, &thrown));
+    CALL(consumer = RGMAConsumer_create("SELECT i FROM a", RGMAQueryTypeWithInterval_C, 600, 0, 1,
+                                        endpoint, &thrown));
+    assert_string_equal(client_take(consumer, 1), "2;");
+    assert_string_equal(client_ask("SELECT i FROM a", RGMAQueryType_L), "0;");
+    CALL(RGMAConsumer_close(consumer, &thrown));
+    RGMA_freeResourceEndpoint(endpoint);
+    CALL(RGMASecondaryProducer_close(secondary, &thrown));
+    CALL(RGMAPrimaryProducer_close(producer, &thrown));
+}
+
 TEST(a_query_in_one_call_gives_a_small_result_or_a_large_one)
 {
     static const char *const queries[] = {
@@ -171,6 +193,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_SERVER(random_queries_over_many_producers_get_the_answers_of_plain_sqlite),
         WITH_SERVER(conditions_find_their_rows_among_many_small_frames),
+        WITH_SERVER(the_last_row_of_a_call_is_the_latest_even_beside_a_copy_of_an_earlier_one),
         WITH_SERVER(a_query_in_one_call_gives_a_small_result_or_a_large_one),
     };
 
