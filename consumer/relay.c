@@ -35,8 +35,8 @@ static void keep_all(struct relay *self, const frame_list *frames)
 {
     struct error err;
 
-    for (size_t first = 0; first < frames->count; first += STORE_MAX_APPENDED) {
-        size_t count = MIN(frames->count - first, (size_t)STORE_MAX_APPENDED);
+    for (size_t first = 0; first < frames->count; first += MAX_ADDED_FRAMES) {
+        size_t count = MIN(frames->count - first, (size_t)MAX_ADDED_FRAMES);
 
         if (keep(self, frames->items + first, count, &err) == 0)
             continue;

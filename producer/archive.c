@@ -103,8 +103,8 @@ static struct cell identity(const struct frame *frame, const char *column_name, 
                                            : (struct cell){0};
 }
 
-static int add_frame(struct archive archive, const struct table *table,
-                     struct archived_frame *about, struct error *err)
+/* Returns 1, 0 if it was there already, or -1. */
+static int add_frame(struct archive archive, struct archived_frame *about, struct error *err)
 {
     struct frame *frame = about->frame;
     const struct cell cells[] = {INTEGER_CELL(archive.id),
@@ -121,25 +121,32 @@ static int add_frame(struct archive archive, const struct table *table,
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (archive, origin, sequence) DO NOTHING RETURNING 1",
         cells, err);
 
-    if (added == 0)
-        return database_query(
-            archive.database,
-            "SELECT serial FROM frame WHERE archive = ? AND origin = ? AND sequence = ?", cells,
-            database_take_integer, &about->serial, err);
-    return added > 0 && database_is_postgres(archive.database)
-               ? typed_table_add(archive, table, frame, about->serial, err)
-               : added;
+    if (added == 0 &&
+        database_query(archive.database,
+                       "SELECT serial FROM frame WHERE archive = ? AND origin = ? AND sequence = ?",
+                       cells, database_take_integer, &about->serial, err) < 0)
+        return -1;
+    return added;
 }
 
 int archive_add(struct archive archive, const struct table *table, bool is_new,
                 struct archived_frame *frames, size_t count, struct error *err)
 {
+    bool is_typed = database_is_postgres(archive.database);
     bool failed = database_begin(archive.database, err) < 0 ||
-                  (is_new && database_is_postgres(archive.database) &&
-                   typed_table_prepare(archive, table, err) < 0);
+                  (is_new && is_typed && typed_table_prepare(archive, table, err) < 0);
+    struct archived_frame added[MAX_ADDED_FRAMES];
+    size_t added_count = 0;
 
-    for (size_t i = 0; !failed && i < count; i++)
-        failed = add_frame(archive, table, &frames[i], err) < 0;
+    for (size_t i = 0; !failed && i < count; i++) {
+        int status = add_frame(archive, &frames[i], err);
+
+        failed = status < 0;
+        if (status > 0)
+            added[added_count++] = frames[i];
+    }
+    failed = failed || (is_typed && added_count &&
+                        typed_table_add(archive, table, added, added_count, err) < 0);
     return database_end(archive.database, -failed, err);
 }
 

@@ -42,6 +42,8 @@ struct archived_frame {
     struct frame *frame; /* only for adding it */
 };
 
+enum { MAX_ADDED_FRAMES = 16 };
+
 /* Adds all or none. A frame that was added before is not added again, and gets the serial that it
  * had then. `table` is as it is defined now, and `is_new` unless the last call had the same. */
 int archive_add(struct archive archive, const struct table *table, bool is_new,

@@ -346,8 +346,8 @@ static void admit(struct store *store, struct archived_frame about, struct admis
 int store_append(struct store *store, const struct relation *relation, struct frame *const *frames,
                  size_t count, struct error *err)
 {
-    struct archived_frame about[STORE_MAX_APPENDED];
-    struct admission admissions[STORE_MAX_APPENDED] = {0};
+    struct archived_frame about[MAX_ADDED_FRAMES];
+    struct admission admissions[MAX_ADDED_FRAMES] = {0};
 
     pthread_mutex_lock(&store->lock);
     bool failed =

@@ -12,8 +12,6 @@
 #include "producer/storage.h"
 #include "schema/relation.h"
 
-enum { STORE_MAX_APPENDED = 16 };
-
 struct store;
 struct store_entry;
 
@@ -31,8 +29,8 @@ struct store *store_create(struct store_settings settings, const struct relation
 /* No more rows will come. The store lasts until its readers have closed. */
 void store_end(struct store *store);
 
-/* Keeps all of the frames, which must be stamped, or none. `relation` is the table as it is defined
- * now. */
+/* Keeps all of the frames, which must be stamped and at most MAX_ADDED_FRAMES, or none. `relation`
+ * is the table as it is defined now. */
 int store_append(struct store *store, const struct relation *relation, struct frame *const *frames,
                  size_t count, struct error *err);
 /* Rows that belong here never came. Queries that reach back to now will be told. */

@@ -65,8 +65,9 @@ int typed_table_prepare(struct archive archive, const struct table *table, struc
 
 struct copy {
     const struct table *table;
+    const struct archived_frame *frames;
+    size_t count, begun;
     struct batch batch;
-    int64_t serial;
     size_t row;
 };
 
@@ -127,36 +128,42 @@ static void put_value(struct buffer *out, const struct column *column, struct va
         put_text(out, value.text);
 }
 
-static bool fill(void *context, struct buffer *out)
+static int fill(void *context, struct buffer *out, struct error *err)
 {
     static const char head[19] = "PGCOPY\n\377\r\n";
     struct copy *copy = context;
     size_t columns = copy->table->columns.count;
 
-    if (!copy->row)
+    if (!copy->begun)
         buffer_append(out, head, sizeof head);
+    if (copy->row == copy->batch.rows && copy->begun == copy->count) {
+        buffer_append(out, &(int16_t){-1}, sizeof(int16_t));
+        return 0;
+    }
+    if (copy->row == copy->batch.rows) {
+        copy->row = 0;
+        if (batch_load(&copy->batch, copy->frames[copy->begun++].frame, copy->table, err) < 0 ||
+            batch_decode_all(&copy->batch, err) < 0)
+            return -1;
+    }
     for (; copy->row < copy->batch.rows && out->size < CHUNK_SIZE; copy->row++) {
         buffer_append(out, &(uint16_t){htobe16((uint16_t)(columns + 1))}, sizeof(uint16_t));
-        put_word(out, (uint64_t)copy->serial, sizeof copy->serial);
+        put_word(out, (uint64_t)copy->frames[copy->begun - 1].serial, sizeof(int64_t));
         for (size_t i = 0; i < columns; i++)
             put_value(out, &copy->table->columns.items[i], batch_value(&copy->batch, i, copy->row));
     }
-    if (copy->row == copy->batch.rows)
-        buffer_append(out, &(int16_t){-1}, sizeof(int16_t));
-    return copy->row < copy->batch.rows;
+    return 1;
 }
 
-int typed_table_add(struct archive archive, const struct table *table, struct frame *frame,
-                    int64_t serial, struct error *err)
+int typed_table_add(struct archive archive, const struct table *table,
+                    const struct archived_frame *frames, size_t count, struct error *err)
 {
-    struct copy copy = {table, .serial = serial};
+    struct copy copy = {table, frames, .count = count};
     struct buffer sql = {0};
 
     buffer_append_text(&sql, "COPY ");
 
-    bool failed = batch_load(&copy.batch, frame, table, err) < 0 ||
-                  batch_decode_all(&copy.batch, err) < 0 ||
-                  database_query(archive.database, "SELECT typed_table FROM archive WHERE id = ?",
+    bool failed = database_query(archive.database, "SELECT typed_table FROM archive WHERE id = ?",
                                  CELLS(INTEGER_CELL(archive.id)), append_text, &sql, err) < 0;
     buffer_append_text(&sql, " (rgmaserial");
     for (size_t i = 0; i < table->columns.count; i++) {

@@ -6,6 +6,6 @@
 
 /* Makes the table, or gives it the columns that it lacks. */
 int typed_table_prepare(struct archive archive, const struct table *table, struct error *err);
-/* `serial` is the frame's, by which its rows expire. */
-int typed_table_add(struct archive archive, const struct table *table, struct frame *frame,
-                    int64_t serial, struct error *err);
+/* Rows get their frame's serial, by which they expire. */
+int typed_table_add(struct archive archive, const struct table *table,
+                    const struct archived_frame *frames, size_t count, struct error *err);

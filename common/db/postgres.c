@@ -210,16 +210,16 @@ int postgres_copy(struct database *database, const char *sql, copy_source *fill,
     struct buffer data = {0};
 
     pthread_mutex_lock(&database->lock);
-    int status = database_run(database, sql, NULL, err);
+    int status = database_run(database, sql, NULL, err), more = 1;
 
-    for (bool more = true; status >= 0 && more; data.size = 0) {
-        more = fill(context, &data);
-        status = data.failed || PQputCopyData(self->connection, data.data, (int)data.size) <= 0
-                     ? hang_up(self, "a COPY could not be sent", err)
-                     : exchange(self, false, err);
-    }
+    for (; status >= 0 && more > 0; data.size = 0)
+        if ((more = fill(context, &data, err)) >= 0)
+            status = data.failed || PQputCopyData(self->connection, data.data, (int)data.size) <= 0
+                         ? hang_up(self, "a COPY could not be sent", err)
+                         : exchange(self, false, err);
     if (status >= 0)
-        status = finish(self, PQputCopyEnd(self->connection, NULL), NULL, NULL, err);
+        status = finish(self, PQputCopyEnd(self->connection, more < 0 ? "bad rows" : NULL), NULL,
+                        NULL, more < 0 ? &(struct error){0} : err);
     pthread_mutex_unlock(&database->lock);
     buffer_free(&data);
     return MIN(status, 0);

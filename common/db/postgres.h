@@ -14,9 +14,9 @@ struct postgres_settings {
 struct database *postgres_open(struct postgres_settings settings, struct database_layout layout,
                                struct error *err);
 
-/* `sql` is a COPY FROM STDIN. `fill` appends more of its data, and returns whether there is more
- * still. */
-typedef bool copy_source(void *context, struct buffer *out);
+/* `sql` is a COPY FROM STDIN. `fill` appends some of its data, and returns 1 if more follows, 0 if
+ * not, or -1. */
+typedef int copy_source(void *context, struct buffer *out, struct error *err);
 int postgres_copy(struct database *database, const char *sql, copy_source *fill, void *context,
                   struct error *err);
 
