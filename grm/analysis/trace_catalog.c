@@ -136,5 +136,5 @@ struct cursor *trace_follow(struct trace *trace, const struct table *table, stru
         return NULL;
     }
     return as_stored ? stored_open(trace, which, err)
-                     : derived_open(trace, which, COMPRESSION_NONE, err);
+                     : derived_open(trace, which, MERGE_BY_TIME, COMPRESSION_NONE, err);
 }

@@ -69,6 +69,7 @@ static int derive(struct cached_cursor *self, struct frame **frame, struct error
         self->offset = 0;
         if (!(self->derived =
                   derived_open(self->trace, self->table,
+                               self->table == TABLE_Event ? MERGE_BY_TIME : MERGE_BY_CAUSE,
                                self->out < 0 ? COMPRESSION_NONE : COMPRESSION_SMALL, err)))
             return -1;
     }
