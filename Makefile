@@ -169,5 +169,5 @@ install: $(PRODUCT)
 clean:
 	rm -rf build
 
--include test/tests.mk bench/bench.mk scripts/lint.mk
+-include test/tests.mk test/fuzz/fuzz.mk bench/bench.mk scripts/lint.mk
 endif
