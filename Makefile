@@ -1,4 +1,4 @@
-# Goals: all, demo, check, check-long, lint, format, bench, install, clean.
+# Goals: all, demo, check, check-long, lint, format, bench, install, dist, bundle, deb, clean.
 # Name `deps` beside any of them to install the Debian packages that they need first.
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
@@ -7,62 +7,75 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
-# The other goals need a second make, since the first cannot be configured yet.
+# The other goals need a second make, since the first cannot be configured yet. It looks again for
+# the parts that were left out.
 GOALS := $(filter-out deps,$(MAKECMDGOALS))
 .PHONY: deps $(GOALS)
 deps:
 	@scripts/install-deps $(GOALS)
+	@! grep -qs '^LEFT_OUT = .' build/config.mk || rm -f build/prefix.mk
 	$(if $(GOALS),+@$(MAKE) $(GOALS))
 $(GOALS): deps
 	@:
 else
 
-prefix = /usr/local
 # `make SANITIZE=address,undefined` builds a tree of its own.
-B := build$(if $(SANITIZE),/sanitized)
+B := build$(if $(SANITIZE),/$(if $(filter thread,$(SANITIZE)),threads,sanitized))
 
-.PHONY: all install clean demo
+.PHONY: all clean demo
 .DELETE_ON_ERROR:
 .SECONDARY:
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
-include build/config.mk
+include build/config.mk build/prefix.mk
 # `make MPICC=/path/to/mpicc` builds the wrappers for another MPI, beside those that there are.
-ifdef MPICC
+ifeq ($(origin MPICC),command line)
+MPIS =
 include build/mpi-$(firstword $(shell echo $(MPICC) | cksum)).mk
 endif
 endif
-build/config.mk: configure.ac config.mk.in
-	@mkdir -p build
-	@echo "  CONFIGURE"
-	@command -v autoconf >/dev/null || { echo 'autoconf is missing: run "make deps"'; false; }
-	@cd build && autoconf -o configure ../configure.ac && ./configure --quiet --srcdir=..
+# configure leaves config.mk alone if nothing has changed, since every object depends on it.
+build/config.mk: build/prefix.mk ;
+build/prefix.mk: configure scripts/describe-mpi
+	$(call SAY,CONFIGURE) ./configure --again
 
-build/mpi-%.mk: scripts/describe-mpi
+build/mpi-%.mk: scripts/describe-mpi | build/config.mk
 	@scripts/describe-mpi $(MPICC) >$@
 # Examples and tests use the first.
 MPI_CFLAGS = $(MPI_CFLAGS_$(firstword $(MPIS)))
 MPI_LIBS = $(MPI_LIBS_$(firstword $(MPIS)))
-FC = gfortran
+
+# A part's files are chosen here: NAME_absent.c stands in for them if configure has left it out.
+OPTIONAL = grm/preload/openmp grm/preload/pvm grm/export/otf2 common/db/postgres
+if_built = $(if $(filter $1,$(LEFT_OUT)),$3,$2)
+UNUSED := $(foreach part,$(OPTIONAL),$(call if_built,$(notdir $(part)),$(part)_absent.c, \
+	$(filter-out %_absent.c,$(wildcard $(part)*.c))))
 
 # `make V=1` shows the commands.
 SAY = @mkdir -p $(@D); $(if $(V),set -x;,echo "  $1 $@";)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wvla
 ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include \
-	-DPACKAGE_VERSION='"$(VERSION)"' -DOPENMP_RUNTIME='"$(OPENMP_RUNTIME)"' -Ibuild/generated $(MPI_CFLAGS) \
+	-DPACKAGE_VERSION='"$(VERSION)"' -DLEFT_OUT='"$(LEFT_OUT)"' -Ibuild/generated $(MPI_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(CPPFLAGS)
 ALL_CFLAGS = $(WARNINGS) -pthread -fPIC -fvisibility=hidden -fno-plt -ffile-prefix-map="$(CURDIR)"=. \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(CFLAGS) $(if $(SANITIZE),-O1)
 LINK = $(call SAY,LINK) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o %.a %.so,$^)
-LINK_SHARED = $(LINK) -shared -Wl,--no-undefined,-soname,$(@F)
+LINK_SHARED = $(LINK) -shared -Wl,--no-undefined,-soname,$(@F:%.$(VERSION)=%.0) \
+	$(patsubst %,-Xlinker --version-script=%,$(filter %.map,$^))
+CLIENT_LIBS += -lm
+SERVER_LIBS += $(POSTGRES_LIBS)
+SHELL_LIBS += -lcsv
+SYMBOL_LIBS += -lstdc++
 
-objects = $(patsubst %.c,$B/obj/%.o,$(wildcard $1))
+objects = $(patsubst %.c,$B/obj/%.o,$(filter-out $(UNUSED),$(wildcard $1)))
 
 COMPILE = $(call SAY,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 $B/obj/%.o: %.c build/config.mk
 	$(COMPILE)
+# A trace's times and counts are whatever its file says, so sums of absurd ones must be defined.
+$B/obj/grm/merge/%.o $B/obj/grm/analysis/%.o $B/obj/grm/prove/%.o $B/obj/grm/export/%.o: ALL_CFLAGS += -fwrapv
 -include $(shell find $B/obj -name '*.d' 2>/dev/null)
 
 # A page is its own files, and those that all pages share.
@@ -96,16 +109,26 @@ $(CLIENT_PROGRAMS): $(PARTS)
 	$(LINK) $(PARTS) $(CLIENT_LIBS) $(SHELL_LIBS)
 
 # Neither library is ever unloaded: one has a thread, and threads keep the other's rings.
-$B/lib/librgma.so.0: $(call objects,librgma/api/*.c) $(PARTS)
+$B/lib/librgma.so.$(VERSION): $(call objects,librgma/api/*.c) $(PARTS) librgma/exports.map
 	$(LINK_SHARED) -Wl,-z,nodelete $(CLIENT_LIBS)
 $B/lib/libglite-rgma-c.so.6 $B/lib/libglite-rgma-c.so: $B/lib/librgma.so.0
 	@ln -sf $(<F) $@
-$B/lib/libgrmtrace.so.0: $(call objects,grm/trace/*.c)
+$B/lib/libgrmtrace.so.$(VERSION): $(call objects,grm/trace/*.c) grm/trace/exports.map
 	$(LINK_SHARED) -Wl,-z,nodelete
+$B/lib/%.so.0: $B/lib/%.so.$(VERSION)
+	@ln -sf $(<F) $@
 $B/lib/%.so: $B/lib/%.so.0
 	@ln -sf $(<F) $@
-$B/lib/grm/libgrm-preload.so: $(call objects,grm/preload/*.c) $B/lib/libgrmtrace.so
+# The second lacks MPI 4's names, for an MPI that lacks them.
+PRELOADS = $B/lib/grm/libgrm-preload.so $B/lib/grm/libgrm-preload-mpi3.so
+$B/obj/grm/preload/mpi3.o: grm/preload/mpi.c build/config.mk
+	$(COMPILE) -DMPI_VERSION=3
+$B/lib/grm/libgrm-preload.so: $B/obj/grm/preload/mpi.o
+$B/lib/grm/libgrm-preload-mpi3.so: $B/obj/grm/preload/mpi3.o
+$(PRELOADS): $(filter-out %/mpi.o,$(call objects,grm/preload/*.c)) $B/lib/libgrmtrace.so
 	$(LINK_SHARED) -Wl,-rpath,'$$ORIGIN/..'
+$B/lib/grm/openmp-runtime.so:
+	$(call SAY,LN) ln -sf $(OPENMP_RUNTIME) $@
 $B/obj/grm/preload/fortran.o build/lint/grm/preload/fortran.ok: build/generated/fortran_procedures.h
 build/generated/fortran_procedures.h: grm/mpi/calls.h grm/mpi/sized_calls.h
 	$(call SAY,GEN) $(CC) -E -P -I. '-DCALL(name, parameters)=name' $< | tr 'A-Z ' 'a-z\n' | \
@@ -121,7 +144,7 @@ endef
 $(foreach mpi,$(MPIS),$(eval $(call WRAPPERS_FOR,$(mpi))))
 
 # It also writes the module, grmtrace.mod.
-$B/lib/libgrmtrace-fortran.a: grm/trace/include/grmtrace.f90
+$B/lib/libgrmtrace-fortran.a: grm/trace/include/grmtrace.f90 build/config.mk
 	$(call SAY,FC) install -D -m 644 $< $B/include/grmtrace.f90 && \
 		$(FC) -O2 -Wall -fPIC -J $B/include -c -o $B/obj/grmtrace.o $< && $(AR) rcs $@ $B/obj/grmtrace.o
 $B/lib/libgrmtrace-fortran.a: | $B/lib/libgrmtrace.so
@@ -130,11 +153,6 @@ $B/include/%.h: librgma/include/%.h
 	@install -D -m 644 $< $@
 $B/include/%.h: grm/trace/include/%.h
 	@install -D -m 644 $< $@
-$B/lib/pkgconfig/rgma.pc: librgma/rgma.pc.in
-$B/lib/pkgconfig/grmtrace.pc: grm/trace/grmtrace.pc.in
-$B/lib/pkgconfig/grmtrace-fortran.pc: grm/trace/grmtrace-fortran.pc.in
-$B/lib/pkgconfig/%.pc: build/config.mk
-	$(call SAY,GEN) sed 's/@VERSION@/$(VERSION)/' $(filter %.pc.in,$^) >$@
 $B/share/rgma/vdb/default.xml: schema/default.xml
 	@install -D -m 644 $< $@
 $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
@@ -144,16 +162,18 @@ $B/share/grm/openmpi.conf: grm/preload/openmpi.conf
 	@install -D -m 644 $< $@
 
 VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
-PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(VDB_FILES) $(addprefix $B/,lib/librgma.so lib/libglite-rgma-c.so \
-	lib/libglite-rgma-c.so.6 lib/libgrmtrace.so lib/grm/libgrm-preload.so \
-	$(MPIS:%=lib/grm/wrappers-for-%) lib/libgrmtrace-fortran.a lib/pkgconfig/grmtrace-fortran.pc \
-	include/rgma/rgma.h include/grmtrace.h lib/pkgconfig/rgma.pc \
-	lib/pkgconfig/grmtrace.pc share/grm/openmpi.conf)
+PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(PRELOADS) $(VDB_FILES) \
+	$(addprefix $B/,include/rgma/rgma.h include/grmtrace.h \
+	lib/librgma.so lib/libglite-rgma-c.so lib/libglite-rgma-c.so.6 lib/libgrmtrace.so \
+	lib/librgma.so.0 lib/libgrmtrace.so.0 $(MPIS:%=lib/grm/wrappers-for-%) \
+	share/grm/openmpi.conf $(call if_built,openmp,lib/grm/openmp-runtime.so) \
+	$(call if_built,fortran,lib/libgrmtrace-fortran.a))
 
 # Examples, and the programs that tests and benchmarks run, link as a user's would.
-LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(MPI_LIBS) -lssl -lcrypto -lm
+LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(MPI_LIBS) $(CLIENT_LIBS)
 USER_LIBRARIES = $B/lib/libgrmtrace.so $B/lib/librgma.so
-EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/*.c examples/rgma/*.c))
+EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/rgma/*.c) \
+	$(if $(MPIS),$(wildcard examples/*.c),$(shell grep -L mpi.h examples/*.c)))
 $B/examples/%: $B/obj/examples/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER)
 
@@ -162,12 +182,9 @@ all: $(PRODUCT) $(EXAMPLES)
 demo: all
 	@examples/demo $B
 
-install: $(PRODUCT)
-	@mkdir -p "$(DESTDIR)$(prefix)"
-	cd $B && cp -R -P --remove-destination bin libexec lib include share "$(DESTDIR)$(prefix)"
-
 clean:
 	rm -rf build
 
+include packaging/packaging.mk
 -include test/tests.mk test/fuzz/fuzz.mk bench/bench.mk scripts/lint.mk
 endif

@@ -1,7 +1,7 @@
 .PHONY: lint format lint-format lint-layers lint-shell lint-pages
 
 C_FILES := $(shell find * -name build -prune -o -name node_modules -prune -o -name '*.[ch]' -print)
-SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh|^. shellcheck shell' .ci bench examples scripts test)
+SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh|^. shellcheck shell' .ci bench configure examples packaging scripts test)
 
 lint: lint-format lint-layers lint-shell lint-pages $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 

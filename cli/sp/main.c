@@ -14,7 +14,8 @@
 static const char usage[] =
     "Usage: rgma-sp start IDFILE CONFIG   make the producer, and print the termination interval\n"
     "       rgma-sp ping IDFILE           keep it alive; fail if it has gone\n"
-    "       rgma-sp stop IDFILE           close it\n\n"
+    "       rgma-sp stop IDFILE           close it\n"
+    "Run a secondary producer that outlives the command, for as long as it is pinged.\n\n"
     "CONFIG has the lines Type = CHL, LogicalName = NAME, Tables = VDB.TABLE ... and\n"
     "HRP = MINUTES; and perhaps VDB.TABLE_HRP and VDB.TABLE_PREDICATE.\n";
 
@@ -102,11 +103,15 @@ int main(int argc, char **argv)
     bool starts = argc == 4 && !strcmp(action, "start"), stops = !strcmp(action, "stop");
     struct error err;
 
+    for (int i = 1; i < argc; i++) {
+        if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h"))
+            return fputs(usage, stdout) < 0;
+        if (!strcmp(argv[i], "--version"))
+            return puts("rgma-sp " PACKAGE_VERSION) < 0;
+    }
     if (!starts && !(argc == 3 && (stops || !strcmp(action, "ping")))) {
-        bool asked = !strcmp(action, "--help") || !strcmp(action, "-h");
-
-        fputs(usage, asked ? stdout : stderr);
-        return !asked;
+        fputs(usage, stderr);
+        return EXIT_FAILURE;
     }
     if ((site_is_named() || own_server_reach(&err) == 0) &&
         (starts ? start(argv[2], argv[3], &err) : signal_producer(argv[2], stops, &err)) == 0)

@@ -1,4 +1,5 @@
 #include "common/base/file.h"
+#include "common/base/left_out.h"
 #include "common/base/text.h"
 #include "grm/cmd/command.h"
 #include "grm/mpi/names.h"
@@ -62,7 +63,7 @@ static void examine_openmp(const struct program *program)
 {
     const char *obstacle = openmp_obstacle(program);
 
-    if (program_library_with(program, "ompt_start_tool"))
+    if (!is_left_out("openmp") && program_library_with(program, "ompt_start_tool"))
         say(FINE, "OpenMP is traced.");
     else if (obstacle)
         say(FAULT, "OpenMP is not traced: %s.", obstacle);
@@ -108,7 +109,9 @@ static void examine(struct program *program)
         say(FINE, "MPI is traced: it uses %s.", mpi);
     else if (mpi)
         say(FAULT, "MPI is not traced: " NO_WRAPPERS ".", basename(mpi));
-    if (pvm)
+    if (pvm && is_left_out("pvm"))
+        say(FAULT, "PVM is not traced: " BUILT_WITHOUT("PVM") ".");
+    else if (pvm)
         say(FINE, "PVM is traced.");
     if (openmp)
         examine_openmp(program);

@@ -12,8 +12,6 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
 
-#define PRELOAD_NAME "libgrm-preload.so"
-
 void launch_prepare(struct launch *launch)
 {
     static const int others[] = {SIGCHLD, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGURG};
@@ -48,7 +46,7 @@ static bool add_preload(char *path)
 {
     if (!strchr(path, ' '))
         return extend_variable("LD_PRELOAD", ":", path);
-    return extend_variable("LD_PRELOAD", ":", PRELOAD_NAME) &&
+    return extend_variable("LD_PRELOAD", ":", strrchr(path, '/') + 1) &&
            extend_variable("LD_LIBRARY_PATH", ":", dirname(path));
 }
 
@@ -68,14 +66,15 @@ static int allow_other_hosts(const char *ticket, struct error *err)
 
 static int instrument(struct instrumentation how, bool on_llvm, struct error *err)
 {
-    char path[PATH_MAX];
+    char path[PATH_MAX], runtime[PATH_MAX];
 
-    if (file_installed(path, "lib/grm/" PRELOAD_NAME, err) < 0)
+    if (file_installed(path, "lib/grm/libgrm-preload.so", err) < 0 ||
+        (on_llvm && openmp_runtime(runtime, err) < 0))
         return -1;
     if (strchr(path, ':'))
         return error_set(err, "cannot preload %s: install it where the path has no colon", path);
     /* AddressSanitizer would otherwise end any program that has a library preloaded. */
-    if (!add_preload(path) || (on_llvm && !extend_variable("LD_PRELOAD", ":", OPENMP_RUNTIME)) ||
+    if (!add_preload(path) || (on_llvm && !add_preload(runtime)) ||
         !extend_variable("ASAN_OPTIONS", ":", "verify_asan_link_order=0") ||
         setenv(MONITOR_VARIABLE, how.monitor, true) < 0 || setenv("GRM_JOB", how.job, true) < 0)
         return error_no_memory(err);

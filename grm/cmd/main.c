@@ -8,11 +8,13 @@ static const struct command *const commands[] = {
 
 static void print_usage(FILE *out)
 {
-    fputs("Trace parallel programs, and look at their traces.\n\n", out);
+    fputs("Usage: grm SUBCOMMAND [ARGUMENT]...\n"
+          "Trace parallel programs, and look at their traces.\n\n",
+          out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  grm %s %s\n      %.*s\n", commands[i]->name, commands[i]->synopsis,
                 (int)strcspn(commands[i]->help, "\n"), commands[i]->help);
-    fputs("\nEach takes --help. FILE may still be growing.\n", out);
+    fputs("\nEach takes --help and --version. FILE may still be growing.\n", out);
 }
 
 int main(int argc, char **argv)

@@ -1,22 +1,29 @@
 #include "grm/cmd/openmp.h"
 
+#include "common/base/file.h"
+#include "common/base/left_out.h"
 #include "common/base/log.h"
 
-#include <stdio.h>
-#include <unistd.h>
+int openmp_runtime(char path[PATH_MAX], struct error *err)
+{
+    if (is_left_out("openmp"))
+        return error_set(err, BUILT_WITHOUT("LLVM's OpenMP"));
+    if (file_installed(path, "lib/grm/openmp-runtime.so", err) < 0)
+        return error_set(err, "GCC's runtime tells a tool nothing, and LLVM's is not installed");
+    return 0;
+}
 
 const char *openmp_obstacle(const struct program *program)
 {
-    static char why[NAME_MAX + 100];
-    char name[NAME_MAX];
+    static struct error why;
+    char runtime[PATH_MAX], name[NAME_MAX];
 
-    if (access(OPENMP_RUNTIME, R_OK) < 0)
-        return "GCC's runtime tells a tool nothing, and LLVM's is not installed";
-    if (!program_outgrows(program, OPENMP_RUNTIME, name))
+    if (openmp_runtime(runtime, &why) < 0)
+        return why.message;
+    if (!program_outgrows(program, runtime, name))
         return NULL;
-    snprintf(why, sizeof why, "GCC's runtime tells a tool nothing, and LLVM's cannot do its %s",
-             name);
-    return why;
+    error_set(&why, "GCC's runtime tells a tool nothing, and LLVM's cannot do its %s", name);
+    return why.message;
 }
 
 bool openmp_should_switch(enum openmp_choice choice, char **command)

@@ -11,25 +11,16 @@
 #include <unistd.h>
 
 static const struct option known[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"server", required_argument, NULL, 's'},
-    {"format", required_argument, NULL, 'f'},
-    {"port", required_argument, NULL, 'p'},
-    {"view", no_argument, NULL, 'v'},
-    {"follow", no_argument, NULL, 'F'},
-    {"max-size", required_argument, NULL, 'm'},
-    {"openmp", required_argument, NULL, 'O'},
-    {"include", required_argument, NULL, 'i'},
-    {"exclude", required_argument, NULL, 'x'},
-    {"html", required_argument, NULL, 'H'},
-    {"job", required_argument, NULL, 'j'},
-    {"owner", required_argument, NULL, 'w'},
-    {"listen", optional_argument, NULL, 'l'},
-    {"semi-online", no_argument, NULL, 'S'},
-    {"hold", no_argument, NULL, 'd'},
-    {"revoke", no_argument, NULL, 'r'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+    {"output", required_argument, NULL, 'o'},   {"server", required_argument, NULL, 's'},
+    {"format", required_argument, NULL, 'f'},   {"port", required_argument, NULL, 'p'},
+    {"view", no_argument, NULL, 'v'},           {"follow", no_argument, NULL, 'F'},
+    {"max-size", required_argument, NULL, 'm'}, {"openmp", required_argument, NULL, 'O'},
+    {"include", required_argument, NULL, 'i'},  {"exclude", required_argument, NULL, 'x'},
+    {"html", required_argument, NULL, 'H'},     {"job", required_argument, NULL, 'j'},
+    {"owner", required_argument, NULL, 'w'},    {"listen", optional_argument, NULL, 'l'},
+    {"semi-online", no_argument, NULL, 'S'},    {"hold", no_argument, NULL, 'd'},
+    {"revoke", no_argument, NULL, 'r'},         {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},        {0},
 };
 
 /* The statuses below 125 belong to the command that grm run runs. */
@@ -130,6 +121,8 @@ static struct options options_read(const struct command *command, int argc, char
             printf("Usage: grm %s %s\n%s", command->name, command->synopsis, command->help);
             exit(EXIT_SUCCESS);
         }
+        if (letter == 'V')
+            exit(puts("grm " PACKAGE_VERSION) < 0);
         if (letter == ':')
             refuse(command, "a value must follow ", argv[optind - 1]);
         if (letter == '?')

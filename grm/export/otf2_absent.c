@@ -1,0 +1,9 @@
+/* Stands in for the OTF2 writer in a build without that library. */
+#include "common/base/left_out.h"
+#include "grm/export/export.h"
+
+int export_otf2(struct trace *trace, const char *path, struct error *err)
+{
+    (void)trace, (void)path;
+    return error_set(err, BUILT_WITHOUT("OTF2"));
+}
