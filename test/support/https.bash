@@ -22,7 +22,7 @@ call() {
             options+=(--data-urlencode "$word")
         fi
     done
-    curl -sS --noproxy '*' --cacert pki/ca.crt "${options[@]}" "$URL/$2"
+    ${CURL:-curl} -sS --noproxy '*' --cacert pki/ca.crt "${options[@]}" "$URL/$2"
 }
 
 # The same, but it prints the reply's values, or else its error.
