@@ -1,7 +1,9 @@
 #include "consumer/consumer.h"
 
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "common/db/explanation.h"
+#include "common/sql/token.h"
 #include "consumer/one_time.h"
 #include "consumer/peer_answers.h"
 #include "consumer/static_query.h"
@@ -11,6 +13,8 @@
 #define REPLY_SIZE (256 * KIB)
 /* Every client has given up on a call by then. */
 #define MAX_WORK_PER_CALL (300 * SECOND)
+/* About what a consumer takes, and what each byte of its SQL does once that is parsed. */
+enum { CONSUMER_SIZE = 4096, PARSED_BYTE_SIZE = 40 };
 
 struct consumers {
     struct schema *schema;
@@ -29,8 +33,10 @@ struct consumer {
     _Atomic int64_t give_up_at; /* while it is at work */
     pthread_mutex_t lock;       /* held through a pop; guards what follows */
     struct mediator mediator;
+    struct tab tab;
     int64_t work_left;
     frame_list frames; /* of the last reply */
+    size_t reply_size;
     int64_t replies;
     bool gives_rows, gives_frames, failed;
     struct error failure;
@@ -50,7 +56,7 @@ struct consumers *consumers_create(struct schema *schema, struct registry *regis
     }
     *service = (struct consumers){
         .schema = schema, .registry = registry, .federation = federation, .tls = tls};
-    resources_init(&service->all, termination_interval);
+    resources_init(&service->all, GOOD_CONSUMERS, termination_interval);
     return service;
 }
 
@@ -101,6 +107,12 @@ void consumers_destroy(struct consumers *service)
     free(service);
 }
 
+static void hold_reply(struct consumer *consumer, size_t size)
+{
+    ration_add(consumer->tab.ration, GOOD_MESSAGES, (ptrdiff_t)(size - consumer->reply_size));
+    consumer->reply_size = size;
+}
+
 static void free_consumer(struct resource *resource)
 {
     struct consumer *consumer = (struct consumer *)resource;
@@ -110,7 +122,20 @@ static void free_consumer(struct resource *resource)
     mediator_free(&consumer->mediator);
     frame_list_free(&consumer->frames);
     batch_free(&consumer->batch);
+    hold_reply(consumer, 0);
+    tab_settle(&consumer->tab);
     free(consumer);
+}
+
+static size_t parsed_size(struct consumer_request request)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < request.select_count; i++)
+        size += strnlen(request.selects[i], SQL_MAX_SIZE);
+    for (size_t i = 0; i < request.relation_count; i++)
+        size += strlen(request.predicates[i]);
+    return CONSUMER_SIZE + size * PARSED_BYTE_SIZE;
 }
 
 static int start_query(struct consumer *consumer, struct consumer_request request,
@@ -120,7 +145,8 @@ static int start_query(struct consumer *consumer, struct consumer_request reques
     struct mediator *mediator = &consumer->mediator;
 
     if (mediator_init(mediator, service->schema, service->registry, service->federation,
-                      request.terms, err) < 0)
+                      request.terms, err) < 0 ||
+        tab_charge(&consumer->tab, GOOD_QUERY_MEMORY, parsed_size(request), err) < 0)
         return -1;
     if (request.timeout)
         mediator->stop_time = clock_monotonic() + request.timeout;
@@ -152,8 +178,13 @@ int consumer_create(struct consumers *service, struct consumer_request request, 
                                   .service = service,
                                   .give_up_at = INT64_MAX,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .tab.ration = request.terms.caller->ration,
                                   .work_left = request.timeout ? request.timeout : INT64_MAX};
-    if (start_query(consumer, request, err) == 0)
+    tab_at_work = &consumer->tab;
+
+    int status = start_query(consumer, request, err);
+    tab_at_work = NULL;
+    if (status == 0)
         return resources_add(&service->all, &consumer->resource, request.terms.caller, err);
     free_consumer(&consumer->resource);
     return -1;
@@ -184,15 +215,34 @@ static bool is_aborted(const struct consumer *consumer)
     return !consumer->finished && clock_monotonic() >= consumer->mediator.stop_time;
 }
 
+/* One user's one-time queries take turns, so that they leave others some of the cores. Another
+ * server's have had their turn there. */
+static bool await_turn(struct consumer *consumer)
+{
+    const struct query_terms *terms = &consumer->mediator.terms;
+
+    if (terms->peer.asks || terms->type == QUERY_CONTINUOUS || terms->type == QUERY_STATIC)
+        return false;
+    while (!is_aborted(consumer) && !consumer->service->stopping) {
+        struct timespec soon = clock_timespec(clock_monotonic() + 100 * MILLISECOND);
+
+        if (sem_clockwait(&consumer->tab.ration->turns, CLOCK_MONOTONIC, &soon) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Rows are worked out only when they are asked for, so a timeout counts the time that this takes:
  * a client that comes late still gets the answer that would have been waiting for it. */
-static void gather(struct consumer *consumer, int64_t wait)
+static void work(struct consumer *consumer, int64_t wait)
 {
     int64_t start = clock_monotonic();
     size_t size = 0, rows = 0, counted = 0;
     int status = !consumer->answer->ended && !consumer->failed;
 
     consumer->give_up_at = start + MIN(consumer->work_left, MAX_WORK_PER_CALL);
+
+    bool has_turn = status && await_turn(consumer);
     while (status > 0 && size < REPLY_SIZE && !consumer->service->stopping) {
         bool hurried = rows || consumer->mediator.warnings.size;
 
@@ -203,11 +253,35 @@ static void gather(struct consumer *consumer, int64_t wait)
             rows += consumer->frames.items[counted]->rows;
         }
     }
+    if (has_turn)
+        sem_post(&consumer->tab.ration->turns);
+    hold_reply(consumer, size);
     consumer->give_up_at = INT64_MAX;
     consumer->work_left -= clock_monotonic() - start;
     consumer->failed |= status < 0;
     if (consumer->answer->ended && !is_aborted(consumer))
         consumer->finished = true;
+}
+
+/* A one-time query that is over has let go of all but its last reply. */
+static void gather(struct consumer *consumer, int64_t wait)
+{
+    tab_at_work = &consumer->tab;
+    work(consumer, wait);
+    tab_at_work = NULL;
+    if ((consumer->answer->ended || consumer->failed) &&
+        consumer->mediator.terms.type != QUERY_CONTINUOUS)
+        tab_settle(&consumer->tab);
+}
+
+/* A reply that takes the place of another is never refused. */
+static int check_room(struct consumer *consumer, struct error *err)
+{
+    struct ration *ration = consumer->tab.ration;
+
+    return consumer->reply_size || ration_allows(ration, GOOD_MESSAGES, 0)
+               ? 0
+               : ration_refuse(ration, GOOD_MESSAGES, err);
 }
 
 static int report_failure(const struct consumer *consumer, struct error *err)
@@ -219,6 +293,8 @@ static int report_failure(const struct consumer *consumer, struct error *err)
 /* Rows that were gathered before a failure are delivered first. */
 static int advance(struct consumer *consumer, int64_t wait, struct error *err)
 {
+    if (check_room(consumer, err) < 0)
+        return -1;
     frame_list_clear(&consumer->frames);
     if (consumer->gives_frames)
         buffer_clear(&consumer->mediator.warnings);
@@ -263,6 +339,8 @@ static int find_row(struct consumer *consumer, int64_t wait, struct error *err)
 {
     while (consumer->taken_rows == consumer->batch.rows) {
         if (consumer->taken_frames == consumer->frames.count) {
+            if (check_room(consumer, err) < 0)
+                return -1;
             frame_list_clear(&consumer->frames);
             consumer->taken_frames = 0;
             gather(consumer, wait);

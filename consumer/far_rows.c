@@ -1,6 +1,7 @@
 #include "consumer/far_rows.h"
 
 #include "common/base/file.h"
+#include "common/base/tab.h"
 
 #include <unistd.h>
 
@@ -16,7 +17,8 @@ static int keep(struct far_rows *self, const struct frame *frame, struct error *
     if (!self->has_file &&
         !(self->has_file = (self->fd = file_open_scratch(file_temporary_folder(), err)) >= 0))
         return -1;
-    if (file_write_at(self->fd, frame->bytes, frame->size, start, err) < 0)
+    if (tab_charge(tab_at_work, GOOD_QUERY_FILES, frame->size, err) < 0 ||
+        file_write_at(self->fd, frame->bytes, frame->size, start, err) < 0)
         return -1;
     return ARRAY_PUSH(self->ends, start + (int64_t)frame->size) ? 1 : error_no_memory(err);
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "common/sql/quote.h"
 #include "librgma/subscriber.h"
 
@@ -16,6 +17,7 @@ struct fetch {
     const struct site *site;
     struct request creation;
     bool is_continuous;
+    struct tab tab;
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
     int references;
@@ -176,16 +178,25 @@ struct fetch *fetch_start(const struct site *site, const struct request *request
         error_no_memory(err);
         return NULL;
     }
-    *self = (struct fetch){
-        site, *request, is_continuous, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-        2,    inbox,    .token = token};
+    *self = (struct fetch){site,
+                           *request,
+                           is_continuous,
+                           tab_beside(tab_at_work),
+                           PTHREAD_MUTEX_INITIALIZER,
+                           PTHREAD_COND_INITIALIZER,
+                           2,
+                           inbox,
+                           .token = token};
     self->creation.parameters = (struct buffer){.failed = request->parameters.failed};
     buffer_append(&self->creation.parameters, request->parameters.data, request->parameters.size);
-    if (!(errno = pthread_create(&thread, NULL, run, self))) {
-        pthread_detach(thread);
-        return self;
+    if (tab_charge(&self->tab, GOOD_THREADS, 1, err) == 0) {
+        if (!(errno = pthread_create(&thread, NULL, run, self))) {
+            pthread_detach(thread);
+            return self;
+        }
+        error_system(err, "cannot start a thread");
     }
-    error_system(err, "cannot start a thread");
+    tab_settle(&self->tab);
     request_free(&self->creation);
     free(self);
     return NULL;
@@ -224,6 +235,7 @@ void fetch_stop(struct fetch *fetch)
         return;
     pthread_mutex_lock(&fetch->lock);
     fetch->inbox = NULL;
+    tab_settle(&fetch->tab); /* not by its thread, which may outlast the server */
     pthread_cond_broadcast(&fetch->changed);
     release(fetch);
 }

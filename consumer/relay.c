@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "consumer/subscription.h"
 
 #define RETRY_PAUSE (100 * MILLISECOND)
@@ -10,6 +11,7 @@ struct relay {
     const struct registration *registration;
     struct mediator mediator;
     struct answer *answer;
+    struct tab tab;
     pthread_t thread;
     atomic_bool stopping;
 };
@@ -76,6 +78,7 @@ static void free_relay(struct relay *self)
     if (self->answer)
         self->answer->free(self->answer);
     mediator_free(&self->mediator);
+    tab_settle(&self->tab);
     free(self);
 }
 
@@ -92,15 +95,17 @@ static void *start(void *context, const struct registration *registration, struc
         return NULL;
     }
     self->registration = registration;
+    self->tab.ration = terms.caller->ration;
 
     int status = mediator_init(&self->mediator, services->schema, services->registry,
                                services->federation, terms, err);
     /* A named store gets what it has missed, and knows what it has had before. */
     if (store_archive_id(registration->store))
         self->mediator.cut_off = resumption.since;
-    if (status == 0 && (self->answer = subscription_open_whole(
-                            &self->mediator, &registration->relation,
-                            (const char *[]){registration->predicate}, 1, err))) {
+    if (status == 0 && tab_charge(&self->tab, GOOD_THREADS, 1, err) == 0 &&
+        (self->answer =
+             subscription_open_whole(&self->mediator, &registration->relation,
+                                     (const char *[]){registration->predicate}, 1, err))) {
         if (!(errno = pthread_create(&self->thread, NULL, run, self)))
             return self;
         error_system(err, "cannot start a thread");

@@ -1,6 +1,7 @@
 #include "consumer/snapshot.h"
 
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "common/db/explanation.h"
 #include "common/table/latest.h"
 #include "common/table/timestamp.h"
@@ -91,7 +92,9 @@ static void add_history(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
 
-    if (!takes_from(snapshot, registration))
+    if (snapshot->status < 0 || !takes_from(snapshot, registration) ||
+        (snapshot->status = tab_charge(tab_at_work, GOOD_QUERY_MEMORY, sizeof(struct store_reader),
+                                       snapshot->err)) < 0)
         return;
 
     struct store_reader *reader = calloc(1, sizeof *reader);
@@ -111,11 +114,17 @@ static void add_latest(void *context, const struct registration *registration)
 {
     struct snapshot *snapshot = context;
     bool is_partial = registration->producer->kind == PRODUCER_SECONDARY && registration->where;
+    frame_list *frames = is_partial ? &snapshot->rows.frames : &snapshot->whole_latest;
+    size_t first = frames->count;
 
-    if (takes_from(snapshot, registration) &&
-        store_latest(registration->store, snapshot->key_table, snapshot->on_key,
-                     is_partial ? &snapshot->rows.frames : &snapshot->whole_latest,
-                     snapshot->err) < 0)
+    if (snapshot->status < 0 || !takes_from(snapshot, registration))
+        return;
+
+    int status = store_latest(registration->store, snapshot->key_table, snapshot->on_key, frames,
+                              snapshot->err);
+    if (status > 0)
+        mediator_warn(snapshot->mediator, WARNING_INCOMPLETE);
+    if (status < 0 || frames_charge(frames, first, snapshot->err) < 0)
         snapshot->status = -1;
 }
 
@@ -124,14 +133,18 @@ static int keep_newest(struct snapshot *snapshot, frame_list *newest, struct err
 {
     struct latest latest = {.table = &snapshot->access.relation->base->table};
     frame_list *frames = &snapshot->rows.frames;
+    struct tab tab = tab_beside(tab_at_work);
     int status = 0;
 
     for (size_t i = 0; status == 0 && i < frames->count; i++)
-        status = latest_add(&latest, frames->items[i], err);
+        if ((status = latest_add(&latest, frames->items[i], err)) == 0)
+            status = tab_charge(&tab, GOOD_QUERY_MEMORY,
+                                latest.size - MIN(tab.used[GOOD_QUERY_MEMORY], latest.size), err);
     frame_list_clear(frames);
     if (status == 0)
         status = latest_to_frames(&latest, newest, err);
     latest_free(&latest);
+    tab_settle(&tab);
     return status;
 }
 
@@ -205,9 +218,13 @@ static int ask_peers(struct snapshot *snapshot, const struct condition *where, s
     for (size_t i = 0; i < peers.count; i++)
         snapshot->has_copies |= peers.items[i].has_copies;
     snapshot->rows.source.rows += FAR_ROWS * (double)snapshot->far.fetches.running;
-    while (!history && status == 0 && snapshot->far.fetches.running)
-        status =
-            MIN(fetches_take(&snapshot->far.fetches, &snapshot->rows.frames, mediator, err), 0);
+    while (!history && status == 0 && snapshot->far.fetches.running) {
+        size_t first = snapshot->rows.frames.count;
+
+        status = fetches_take(&snapshot->far.fetches, &snapshot->rows.frames, mediator, err) < 0
+                     ? -1
+                     : frames_charge(&snapshot->rows.frames, first, err);
+    }
     free(peers.items);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "common/db/filter.h"
 #include "common/sql/quote.h"
 #include "common/sql/select.h"
@@ -333,6 +334,8 @@ static int start(struct static_query *self, const char *sql, struct error *err)
     /* The handler applies the condition, whose columns it need not send. */
     condition_free(self->scan.where);
     self->scan.where = NULL;
+    if (tab_charge(tab_at_work, GOOD_THREADS, self->talks.count, err) < 0)
+        return -1;
     self->talking = self->talks.count;
     for (size_t i = 0; !self->failed && i < self->talks.count; i++) {
         struct talk *talk = &self->talks.items[i];

@@ -44,6 +44,11 @@ struct subscription {
     struct strand strands[];
 };
 
+static struct ration *ration_for(const struct subscription *self)
+{
+    return self->mediator->terms.caller->ration;
+}
+
 static void open_feed(void *context, const struct registration *registration)
 {
     struct strand *strand = context;
@@ -52,12 +57,15 @@ static void open_feed(void *context, const struct registration *registration)
     if (!mediator_chooses(self->mediator, registration))
         return;
 
-    struct feed *feed = malloc(sizeof *feed);
+    struct feed *feed = ration_allows(ration_for(self), GOOD_QUERY_MEMORY, sizeof *feed)
+                            ? malloc(sizeof *feed)
+                            : NULL;
     pthread_mutex_lock(&self->lock);
     if (feed && inbox_reserve(&self->inbox)) {
         *feed = (struct feed){.reader.inbox = &self->inbox,
                               .strand = strand,
                               .archive_id = store_archive_id(registration->store)};
+        ration_add(ration_for(self), GOOD_QUERY_MEMORY, sizeof *feed);
         list_append(&self->feeds, &feed->link);
         store_open_reader(registration->store, &feed->reader, self->mediator->cut_off);
         if (feed->reader.incomplete)
@@ -76,6 +84,7 @@ static void close_feed(struct subscription *self, struct feed *feed)
     inbox_release(&self->inbox);
     pthread_mutex_unlock(&self->lock);
     store_close_reader(&feed->reader);
+    ration_add(ration_for(self), GOOD_QUERY_MEMORY, -(ptrdiff_t)sizeof *feed);
     free(feed);
 }
 

@@ -4,7 +4,10 @@
 #include "common/table/seen.h"
 #include "common/table/timestamp.h"
 #include "producer/journal.h"
+#include "producer/storage.h"
 #include "producer/typed_table.h"
+
+enum { MAX_STORES = 10000 };
 
 static int take_store(void *context, const struct cell *row, struct error *err)
 {
@@ -19,7 +22,15 @@ static int take_store(void *context, const struct cell *row, struct error *err)
 int named_store_open(struct database *database, const char *server, const char *owner,
                      const char *name, bool latest, struct archive *store, struct error *err)
 {
+    int64_t others = 0;
+
     store->database = database;
+    if (database_query(
+            database, "SELECT count(*) FROM store WHERE owner = ? AND lower(name) <> lower(?)",
+            CELLS(TEXT_CELL(owner), TEXT_CELL(name)), database_take_integer, &others, err) < 0)
+        return -1;
+    if (others >= MAX_STORES)
+        return error_set(err, "a user has at most %d named stores", MAX_STORES);
 
     int count = database_query(
         database,
@@ -54,6 +65,23 @@ int named_store_holds(struct database *database, const char *owner, const char *
                         "SELECT 1 FROM archive JOIN store ON store.id = archive.store "
                         "WHERE owner = ? AND lower(name) = lower(?) AND table_id = ?",
                         CELLS(TEXT_CELL(owner), TEXT_CELL(name), INTEGER_CELL(table_id)), err);
+}
+
+int named_stores_count(struct database *database, const struct caller *owner, struct error *err)
+{
+    struct ration *ration = owner->ration;
+    int64_t size = 0;
+
+    if (database_query(database,
+                       "SELECT CAST(coalesce(sum(length(bytes) + ?), 0) AS BIGINT) FROM store "
+                       "JOIN archive ON archive.store = store.id "
+                       "JOIN frame ON frame.archive = archive.id WHERE owner = ?",
+                       CELLS(INTEGER_CELL(storage_cost(0)), TEXT_CELL(owner->subject)),
+                       database_take_integer, &size, err) < 0)
+        return -1;
+    ration_set(ration, GOOD_NAMED_STORES, (size_t)size);
+    ration->has_counted_named_stores = true;
+    return 0;
 }
 
 int named_store_drop(struct database *database, int64_t id, struct error *err)
@@ -192,13 +220,13 @@ int archive_list(struct archive archive, archive_visitor *visit, void *context, 
                : 0;
 }
 
-/* A frame that cannot be decoded is left for history queries to warn of. */
 static int add_to_latest(void *latest, const struct cell *row, struct error *err)
 {
     struct frame *frame = frame_parse(row[0].bytes, row[0].size, err);
     int status = frame ? latest_add(latest, frame, err) : -1;
 
     frame_release(frame);
+    ((struct latest *)latest)->is_incomplete |= status < 0;
     return status < 0 && err->kind != ERROR_PERMANENT ? -1 : 0;
 }
 

@@ -3,6 +3,7 @@
  * the history. Any thread may call these. */
 #pragma once
 
+#include "common/base/caller.h"
 #include "common/db/database.h"
 #include "common/table/latest.h"
 
@@ -25,6 +26,8 @@ int64_t named_store_find(struct database *database, const char *owner, const cha
 /* Whether that store has rows of the table, or once had; or -1. */
 int named_store_holds(struct database *database, const char *owner, const char *name,
                       int64_t table_id, struct error *err);
+/* Sets what the owner's ration holds of named stores, which between counts only grows. */
+int named_stores_count(struct database *database, const struct caller *owner, struct error *err);
 int named_store_drop(struct database *database, int64_t id, struct error *err);
 /* The visitor's cells are the name, and whether it keeps latest rows. */
 int named_store_list(struct database *database, const char *owner, database_visitor *visit,

@@ -30,10 +30,14 @@ struct producers *producers_create(struct producer_services services, struct sto
     }
     *service = (struct producers){
         .services = services,
-        .storage = {.limits = limits, .folder = folder, .lock = PTHREAD_MUTEX_INITIALIZER},
+        .storage = {.limits = limits,
+                    .folder = folder,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .ended_lock = PTHREAD_MUTEX_INITIALIZER},
         .names_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
     };
-    resources_init(&service->all, termination_interval);
+    list_init(&service->storage.ended);
+    resources_init(&service->all, GOOD_PRODUCERS, termination_interval);
     return service;
 }
 
@@ -115,6 +119,7 @@ static void sweep_producer(struct resource *resource, void *context)
 void producers_sweep(struct producers *service, int64_t now)
 {
     resources_each(&service->all, sweep_producer, &now);
+    stores_purge_ended(&service->storage);
 }
 
 static int check_store_name(const char *name, struct error *err)
@@ -145,10 +150,13 @@ static int take_store(struct producer *producer, const char *name, struct error 
     struct producers *service = producer->service;
     const struct producer_info *info = &producer->publishing.info;
     struct archive store = {.journal = service->services.journal};
+    struct database *database = service->services.database;
 
     if (check_store_name(name, err) < 0 ||
-        named_store_open(service->services.database, service->services.url, info->owner->subject,
-                         name, info->latest, &store, err) < 0)
+        named_store_open(database, service->services.url, info->owner->subject, name, info->latest,
+                         &store, err) < 0 ||
+        (!info->owner->ration->has_counted_named_stores &&
+         named_stores_count(database, info->owner, err) < 0))
         return -1;
 
     struct producer **holder = holder_of(service, store.id);

@@ -43,8 +43,8 @@ static int follow_definition(struct publication *self, const struct relation *re
 static int open_store(struct publication *self, const struct relation *relation, struct error *err)
 {
     const struct publishing *publishing = self->publishing;
-    struct store_settings settings = {publishing->storage, self->registration.history_retention,
-                                      publishing->info.latest,
+    struct store_settings settings = {publishing->storage, publishing->info.owner,
+                                      self->registration.history_retention, publishing->info.latest,
                                       .holds_copies = publishing->info.kind == PRODUCER_SECONDARY};
 
     if (publishing->named_store.database &&
@@ -159,8 +159,15 @@ static struct name_key key_of(const char *full_name)
     return key;
 }
 
+/* A long predicate counts as several. */
+static size_t weight_of(const char *predicate)
+{
+    return 1 + strlen(predicate) / 100;
+}
+
 void publication_end(struct publication *self)
 {
+    ration_add(self->publishing->info.owner->ration, GOOD_DECLARATIONS, -(ptrdiff_t)self->weight);
     withdraw(self);
     free(self->registration.predicate);
     free(self->full_name);
@@ -201,9 +208,13 @@ static int declare(struct publishing *publishing, const struct relation *relatio
         .publishing = publishing,
         .full_name = strdup(relation->table.full_name),
         .latest_retention = declaration.latest_retention,
+        .weight = weight_of(declaration.predicate),
     };
-    if ((self->registration.predicate && self->full_name ? bring_up_to_date(self, relation, err)
-                                                         : error_no_memory(err)) == 0)
+    if (ration_take(publishing->info.owner->ration, GOOD_DECLARATIONS, self->weight, err) < 0)
+        self->weight = 0;
+    else if (!self->registration.predicate || !self->full_name)
+        error_no_memory(err);
+    else if (bring_up_to_date(self, relation, err) == 0)
         return 0;
     publication_end(self);
     return -1;

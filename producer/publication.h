@@ -22,7 +22,8 @@ struct publication {
     struct publishing *publishing;
     char *full_name;
     int64_t latest_retention;
-    void *relay; /* of a secondary producer */
+    size_t weight; /* in its owner's ration */
+    void *relay;   /* of a secondary producer */
 
     /* These follow the schema. */
     uint64_t version;

@@ -6,12 +6,11 @@
 #include <limits.h>
 #include <string.h>
 
-enum { MAX_RESOURCES = 200000 };
-
 /* Starting at random, a server is unlikely to reissue the ids of its last run. */
-void resources_init(struct resources *all, int64_t termination_interval)
+void resources_init(struct resources *all, enum good good, int64_t termination_interval)
 {
     *all = (struct resources){.lock = PTHREAD_MUTEX_INITIALIZER,
+                              .good = good,
                               .next_id = (int)(random_number() & INT_MAX),
                               .termination_interval = termination_interval};
 }
@@ -32,13 +31,15 @@ int resources_add(struct resources *all, struct resource *resource, struct calle
     resource->references = 1;
     resource->owner = caller_share(owner);
     resource->last_used = clock_monotonic();
+    if (ration_take(owner->ration, all->good, 1, err) < 0) {
+        resource_release(resource);
+        return -1;
+    }
     pthread_mutex_lock(&all->lock);
     do {
         id = all->next_id;
         all->next_id = id == INT_MAX ? 0 : id + 1;
-        entry = all->by_id.count < MAX_RESOURCES
-                    ? map_obtain(&all->by_id, &id, sizeof id, sizeof(struct resource *))
-                    : NULL;
+        entry = map_obtain(&all->by_id, &id, sizeof id, sizeof(struct resource *));
     } while (entry && *entry);
     resource->id = id;
     if (entry)
@@ -46,8 +47,9 @@ int resources_add(struct resources *all, struct resource *resource, struct calle
     pthread_mutex_unlock(&all->lock);
     if (entry)
         return id;
+    ration_add(owner->ration, all->good, -1);
     resource_release(resource);
-    return error_temporary(err, "the server has no room for another producer or consumer");
+    return error_no_memory(err);
 }
 
 void resources_remove(struct resources *all, struct resource *resource)
@@ -57,8 +59,10 @@ void resources_remove(struct resources *all, struct resource *resource)
     if (entry)
         map_remove(&all->by_id, entry);
     pthread_mutex_unlock(&all->lock);
-    if (entry)
+    if (entry) {
+        ration_add(resource->owner->ration, all->good, -1);
         resource_release(resource);
+    }
 }
 
 struct resource *resources_use(struct resources *all, struct claim claim, struct error *err)

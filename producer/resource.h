@@ -24,6 +24,7 @@ struct resource {
 struct resources {
     pthread_mutex_t lock;
     struct map by_id;
+    enum good good;
     int next_id;
     int64_t termination_interval;
 };
@@ -34,7 +35,7 @@ struct claim {
     int kind, id;
 };
 
-void resources_init(struct resources *all, int64_t termination_interval);
+void resources_init(struct resources *all, enum good good, int64_t termination_interval);
 /* Removes them all. */
 void resources_free(struct resources *all);
 

@@ -16,7 +16,6 @@ struct segment {
 struct stored_frame storage_keep(struct storage *storage, struct frame *frame)
 {
     storage->in_memory += frame_memory(frame);
-    storage->in_all += storage_cost(frame->size);
     return (struct stored_frame){.frame = frame_share(frame), .size = (uint32_t)frame->size};
 }
 
@@ -93,7 +92,6 @@ struct frame *storage_fetch(const struct stored_frame *stored, struct error *err
 
 void storage_drop(struct storage *storage, struct stored_frame *stored)
 {
-    storage->in_all -= storage_cost(stored->size);
     if (stored->frame)
         release_memory(storage, stored);
     else

@@ -2,6 +2,7 @@
  * nameless files. Any thread may call these, but each stored frame is its store's to guard. */
 #pragma once
 
+#include "common/base/list.h"
 #include "common/table/frame.h"
 
 #include <pthread.h>
@@ -9,18 +10,19 @@
 /* In bytes. */
 struct storage_limits {
     size_t memory;
-    size_t quota;   /* memory and disk together */
     size_t history; /* of one store: older rows go once every consumer has read them */
 };
 
-/* Start with it zeroed but for `limits`, `folder` and `lock`. */
+/* Start with it zeroed but for `limits`, `folder`, the locks and the list. */
 struct storage {
     struct storage_limits limits;
     const char *folder;
-    atomic_size_t in_memory, in_all;
+    atomic_size_t in_memory;
     _Atomic int64_t arrivals;
     pthread_mutex_t lock; /* guards the segments */
     struct segment *filling;
+    pthread_mutex_t ended_lock; /* taken after a store's */
+    struct list ended;          /* the stores that only their readers keep */
 };
 
 struct stored_frame {

@@ -27,6 +27,7 @@ struct store_entry {
 struct store {
     pthread_mutex_t lock; /* taken after the registry's and a producer's */
     struct storage *storage;
+    struct caller *owner;
     struct archive archive;
     bool holds_copies;
     int64_t retention;
@@ -39,12 +40,14 @@ struct store {
     int64_t gap;    /* that of the last row to go missing before its retention ended */
     const struct relation *relation; /* whose columns the latest rows have */
     struct latest latest;            /* has no table if none is kept */
+    size_t latest_size;              /* as the ration has it */
     bool is_archived_so;             /* the archive has had a frame with that relation */
     int64_t last_serial, last_time;  /* of the newest frame that it ever had */
     bool needs_checkpoint;
-    int64_t next_checkpoint;
+    int64_t next_checkpoint, next_count;
     struct list readers;
     bool ended;
+    struct list link; /* among the ended */
 };
 
 static void drop_first(struct store *store)
@@ -60,11 +63,21 @@ static void drop_first(struct store *store)
     frame_release(entry->zone);
     store->rows -= entry->rows;
     store->size -= storage_cost(entry->stored.size);
-    if (store->archive.database)
+    if (store->archive.database) {
         store->needs_checkpoint = true;
-    else
+    } else {
+        ration_add(store->owner->ration, GOOD_UNNAMED_STORES,
+                   -(ptrdiff_t)storage_cost(entry->stored.size));
         storage_drop(store->storage, &entry->stored);
+    }
     free(entry);
+}
+
+static void count_latest(struct store *store)
+{
+    ration_add(store->owner->ration, GOOD_LATEST_ROWS,
+               (ptrdiff_t)(store->latest.size - store->latest_size));
+    store->latest_size = store->latest.size;
 }
 
 /* Unlocks the store, and frees it if nobody needs it. */
@@ -72,12 +85,17 @@ static void leave(struct store *store)
 {
     bool unused = store->ended && list_empty(&store->readers);
 
+    if (unused) {
+        pthread_mutex_lock(&store->storage->ended_lock);
+        list_remove(&store->link);
+        pthread_mutex_unlock(&store->storage->ended_lock);
+    }
     pthread_mutex_unlock(&store->lock);
     if (!unused)
         return;
     while (store->first)
         drop_first(store);
-    latest_free(&store->latest);
+    caller_release(store->owner);
     relation_release(store->relation);
     free(store);
 }
@@ -112,33 +130,43 @@ void store_end(struct store *store)
         if (reader->inbox && !has_news(reader))
             post(reader);
     store->ended = true;
+    latest_free(&store->latest);
+    count_latest(store);
+    pthread_mutex_lock(&store->storage->ended_lock);
+    list_append(&store->storage->ended, &store->link);
+    pthread_mutex_unlock(&store->storage->ended_lock);
     leave(store);
 }
 
-/* With `force`, continuous readers are pushed past the first frame. */
+/* With `force`, readers are pushed past the first frame. A snapshot is then of no more use. */
 static bool free_first_of_readers(struct store *store, bool force)
 {
     LIST_EACH (struct store_reader, reader, &store->readers, link)
-        if (reader->next == store->first && !(force && reader->inbox))
+        if (reader->next == store->first && !force)
             return false;
     LIST_EACH (struct store_reader, reader, &store->readers, link) {
         if (reader->next == store->first) {
             reader->missed_rows += store->first->rows;
-            reader->next = store->first->next;
+            reader->next = reader->inbox ? store->first->next : NULL;
         }
     }
     return true;
 }
 
+static enum good good_of(const struct store *store)
+{
+    return store->archive.database ? GOOD_NAMED_STORES : GOOD_UNNAMED_STORES;
+}
+
 static bool over_quota(const struct store *store)
 {
-    return store->storage->in_all > store->storage->limits.quota;
+    return !ration_allows(store->owner->ration, good_of(store), 0);
 }
 
 static void drop_old_frames(struct store *store, int64_t now, size_t size_to_keep)
 {
     while (store->first) {
-        bool expired = now - store->first->time >= store->retention;
+        bool expired = store->ended || now - store->first->time >= store->retention;
 
         if (!(expired || (store->size > size_to_keep && !store->archive.database)) ||
             !free_first_of_readers(store, expired && over_quota(store)))
@@ -147,6 +175,29 @@ static void drop_old_frames(struct store *store, int64_t now, size_t size_to_kee
             store->gap = MAX(store->gap, store->first->newest);
         drop_first(store);
     }
+}
+
+/* A busy store is passed by, since its lock comes first. */
+void stores_purge_ended(struct storage *storage)
+{
+    pthread_mutex_lock(&storage->ended_lock);
+    LIST_EACH (struct store, store, &storage->ended, link) {
+        if (!store->archive.database && pthread_mutex_trylock(&store->lock) == 0) {
+            drop_old_frames(store, 0, SIZE_MAX);
+            pthread_mutex_unlock(&store->lock);
+        }
+    }
+    pthread_mutex_unlock(&storage->ended_lock);
+}
+
+/* What has expired or been dropped shows only in a new count. */
+static void recount_named_stores(struct store *store, int64_t now)
+{
+    if (now < store->next_count || journal_is_needed(store->archive.journal))
+        return;
+    checkpoint(store, now);
+    named_stores_count(store->archive.database, store->owner, &(struct error){0});
+    store->next_count = now + 10 * (clock_monotonic() - now);
 }
 
 static bool must_spill(const struct store *store)
@@ -159,11 +210,12 @@ static int make_room(struct store *store, int64_t now, struct error *err)
     struct storage *storage = store->storage;
 
     drop_old_frames(store, now, storage->limits.history);
+    if (store->archive.database && over_quota(store))
+        recount_named_stores(store, now);
+    if (over_quota(store))
+        return ration_refuse(store->owner->ration, good_of(store), err);
     if (store->archive.database)
         return 0;
-    if (over_quota(store))
-        return error_temporary(err, "the server's stores have reached their quota of %zu MB",
-                               storage->limits.quota / MIB);
     while (must_spill(store) && storage_spill(storage, &store->first_in_memory->stored, err) == 0)
         store->first_in_memory = store->first_in_memory->next;
     /* A server that may cut its history short does that rather than refuse new rows. */
@@ -228,6 +280,7 @@ static int restore(struct store *store, struct error *err)
     if (archive_list(store->archive, restore_entry, store, err) < 0 ||
         (store->latest.table && archive_read_latest(store->archive, &store->latest, err) < 0))
         return -1;
+    count_latest(store);
     drop_old_frames(store, clock_monotonic(), SIZE_MAX);
     return 0;
 }
@@ -246,6 +299,7 @@ struct store *store_create(struct store_settings settings, const struct relation
     *store = (struct store){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .storage = settings.storage,
+        .owner = caller_share(settings.owner),
         .archive = settings.archive,
         .holds_copies = settings.holds_copies,
         .retention = settings.retention,
@@ -306,7 +360,16 @@ static int prepare(struct store *store, struct frame *frame, int64_t last_serial
                                      frame_find_column(frame, timestamps)->max, frame->rows, frame};
     if (!(admission->entry = malloc(sizeof *admission->entry)))
         return error_no_memory(err);
-    return store->latest.table ? latest_decode(&store->latest, frame, &admission->batch, err) : 0;
+    if (!store->latest.table)
+        return 0;
+    if (latest_decode(&store->latest, frame, &admission->batch, err) < 0)
+        return -1;
+
+    struct ration *ration = store->owner->ration;
+    size_t growth = latest_growth(&admission->batch, ration->all->capacity[GOOD_LATEST_ROWS]);
+    return ration_allows(ration, GOOD_LATEST_ROWS, growth)
+               ? 0
+               : ration_refuse(ration, GOOD_LATEST_ROWS, err);
 }
 
 /* The first frames have none, since most stores never get many. */
@@ -336,6 +399,8 @@ static void admit(struct store *store, struct archived_frame about, struct admis
     if (store->latest.table &&
         latest_add_batch(&store->latest, &admission->batch, &(struct error){0}) < 0)
         store->gap = MAX(store->gap, about.newest);
+    count_latest(store);
+    ration_add(store->owner->ration, good_of(store), (ptrdiff_t)storage_cost(about.frame->size));
     if (!store->archive.database)
         admission->entry->stored = storage_keep(store->storage, about.frame);
     add_to_zone(store, admission->entry, about.frame);
@@ -414,6 +479,7 @@ static void forget_expired_latest(struct store *store)
 {
     if (store->latest.table)
         latest_forget(&store->latest, clock_wall() / MICROSECOND);
+    count_latest(store);
 }
 
 bool store_purge(struct store *store, int64_t now)
@@ -433,8 +499,9 @@ int store_latest(struct store *store, const struct table *view, const struct con
 {
     pthread_mutex_lock(&store->lock);
     int status = store->latest.table ? latest_find(&store->latest, view, where, out, err) : 0;
+    bool is_incomplete = store->latest.is_incomplete;
     pthread_mutex_unlock(&store->lock);
-    return status;
+    return status < 0 ? -1 : is_incomplete;
 }
 
 void store_open_reader(struct store *store, struct store_reader *reader, int64_t timestamp)
@@ -497,15 +564,22 @@ static bool can_skip(const struct store_reader *reader, const struct store_entry
 int store_read_snapshot(const struct store_reader *reader, struct store_pass *pass,
                         struct frame **frame, struct error *err)
 {
+    struct store *store = reader->store;
+
+    pthread_mutex_lock(&store->lock);
     if (!reader->next || pass->position == reader->last) {
+        bool has_lost = reader->missed_rows;
+
+        pthread_mutex_unlock(&store->lock);
         pass->position = NULL;
-        return 0;
+        return has_lost ? error_temporary(err, "rows that the query had yet to read have expired, "
+                                               "and their producer needed the room")
+                        : 0;
     }
-    pthread_mutex_lock(&reader->store->lock);
     pass->position = pass->position ? pass->position->next : reader->next;
     while (can_skip(reader, pass->position, pass))
         pass->position = pass->position->zone_end->next;
-    *frame = fetch(reader->store, pass->position, err);
-    pthread_mutex_unlock(&reader->store->lock);
+    *frame = fetch(store, pass->position, err);
+    pthread_mutex_unlock(&store->lock);
     return *frame ? 1 : -1;
 }

@@ -1,8 +1,8 @@
 /* The rows of one table at one producer: a log of frames, and the newest row for each key.
  *
  * A frame stays for the history retention period, and after that until every reader has passed
- * it. Only when the server's quota is reached does a slow continuous reader lose such frames,
- * and it is told. Any thread may call these; use each reader from one thread at a time.
+ * it. Only when its owner's quota is reached does a slow reader lose such frames, and it is
+ * told. Any thread may call these; use each reader from one thread at a time.
  * Times are monotonic, unless they are called timestamps. */
 #pragma once
 
@@ -17,6 +17,7 @@ struct store_entry;
 
 struct store_settings {
     struct storage *storage;
+    struct caller *owner;
     int64_t retention;
     bool keeps_latest;
     bool holds_copies; /* whose originals can wait at their producers while the archive is away */
@@ -37,7 +38,9 @@ int store_append(struct store *store, const struct relation *relation, struct fr
 void store_note_gap(struct store *store);
 /* Drops what has expired. Returns whether any row is left. */
 bool store_purge(struct store *store, int64_t now);
-/* As latest_find(). */
+/* Drops the rows of ended stores whose owners need the room. */
+void stores_purge_ended(struct storage *storage);
+/* As latest_find(), but it returns 1 if rows may be missing. */
 int store_latest(struct store *store, const struct table *view, const struct condition *where,
                  frame_list *out, struct error *err);
 /* The label that would follow the last frame's; zero if there is none. */

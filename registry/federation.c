@@ -30,7 +30,8 @@ static int note_outcome(struct federation *self, int status, const struct error 
         self->offered = -1; /* a standby may lack what its primary had */
     }
     if (atomic_exchange(&self->is_away, status < 0) != (status < 0))
-        log_line("%s", status < 0 ? err->message : "PostgreSQL is back");
+        log_at(status < 0 ? LOG_WARNING : LOG_INFO, "%s",
+               status < 0 ? err->message : "PostgreSQL is back");
     return status;
 }
 

@@ -141,6 +141,9 @@ static int create_table(const struct change *change, const struct relation *kept
                   (json_int_t)(random_number() >> 1), "dropped", 0, "columns", "indexes", "views");
     int status = fill_table(change, kept, creator, table, err);
 
+    if (status == 0 && creator &&
+        json_object_set_new(table, "creator", json_string(creator->subject)) < 0)
+        status = error_no_memory(err);
     if (kept)
         json_decref(table);
     else

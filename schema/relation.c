@@ -89,6 +89,12 @@ static int add_parts(struct definition *definition, const char *vdb, struct erro
     return 0;
 }
 
+size_t definition_size(const json_t *document)
+{
+    return 10 * json_dumpb(document, NULL, 0, JSON_COMPACT) +
+           4096 * (1 + json_array_size(json_object_get(document, "views")));
+}
+
 struct definition *definition_create(const char *vdb, json_t *document, struct error *err)
 {
     size_t count = 1 + json_array_size(json_object_get(document, "views"));
@@ -99,7 +105,8 @@ struct definition *definition_create(const char *vdb, json_t *document, struct e
         return NULL;
     }
     *definition = (struct definition){1, json_incref(document),
-                                      json_integer_value(json_object_get(document, "id")), 0};
+                                      json_integer_value(json_object_get(document, "id")), 0,
+                                      definition_size(document)};
     if (add_parts(definition, vdb, err) == 0)
         return definition;
     definition_release(definition);

@@ -16,8 +16,8 @@ struct relation {
 
 /* A table with its views. The document is what is stored, and what a change edits a copy of:
  *
- *     {"name", "id", "dropped": how many columns ever were,
- *      "columns": [{"name", "type", "size", "notNull", "key", "alias"}], "rules": [text],
+ *     {"name", "id", "creator": a subject, if a client made it, "dropped": how many columns ever
+ * were, "columns": [{"name", "type", "size", "notNull", "key", "alias"}], "rules": [text],
  *      "indexes": [{"name", "columns": [name]}], "views": [{"name", "columns": [name], "rules"}]}
  */
 struct definition {
@@ -25,11 +25,13 @@ struct definition {
     json_t *document;
     int64_t id; /* lasts through changes, but not through a drop */
     size_t count;
+    size_t size;                 /* about what it takes in memory */
     struct relation relations[]; /* the table, then its views */
 };
 
 /* Shares `document`, and refuses one whose parts do not fit together. */
 struct definition *definition_create(const char *vdb, json_t *document, struct error *err);
+size_t definition_size(const json_t *document);
 void definition_release(struct definition *definition); /* accepts NULL */
 
 json_t *column_to_json(const struct column *column);

@@ -11,7 +11,7 @@
 #include <strings.h>
 #include <xxhash.h>
 
-enum { MAX_RELATIONS = 100000 };
+enum { MAX_RELATIONS = 100000, MAX_MEGABYTES_EACH = 256 };
 
 struct vdb {
     char name[TABLE_MAX_NAME + 1];
@@ -364,6 +364,28 @@ static bool may(const struct caller *caller, char action, const struct vdb *vdb,
            rules_allow(json_object_get(vdb->file, "rules"), caller, action);
 }
 
+/* Whoever changes a table, it counts against its creator. */
+static int check_growth(const struct vdb *vdb, const struct definition *old, const json_t *document,
+                        struct error *err)
+{
+    const char *creator = json_text_at(document, "creator");
+    size_t size = definition_size(document);
+
+    if (!*creator || (old && size <= old->size))
+        return 0;
+    MAP_EACH (const struct relation *, entry, &vdb->relations) {
+        const struct definition *other = (*entry)->definition;
+
+        if (*entry == (*entry)->base && other != old &&
+            !strcmp(creator, json_text_at(other->document, "creator")))
+            size += other->size;
+    }
+    return size >> 20 < MAX_MEGABYTES_EACH
+               ? 0
+               : error_set(err, "the definitions of one user's tables in a VDB take at most %d MB",
+                           MAX_MEGABYTES_EACH);
+}
+
 static int apply(struct schema *schema, const struct caller *caller, const struct change *change,
                  struct error *err)
 {
@@ -383,6 +405,8 @@ static int apply(struct schema *schema, const struct caller *caller, const struc
         return error_set(err, "a VDB has at most %d tables and views", MAX_RELATIONS);
 
     int status = change_apply(change, target, caller, &document, err);
+    if (status == 0 && document && !caller->owns_server)
+        status = check_growth(vdb, old, document, err);
     if (status == 0 && (old ? !json_equal(document, old->document) : document != NULL))
         status = replace(schema, vdb, old, document, true, err) < 0 ? -1 : 1;
     json_decref(document);

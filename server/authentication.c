@@ -18,9 +18,16 @@ struct proof {
     int64_t expiry;
 };
 
+static void forget(struct proof *proof)
+{
+    if (proof->caller)
+        ration_add(proof->caller->ration, GOOD_CONNECTIONS, -1);
+    caller_release(proof->caller);
+}
+
 void authentication_free(void *state)
 {
-    caller_release(((struct proof *)state)->caller);
+    forget(state);
     free(state);
 }
 
@@ -122,7 +129,10 @@ static struct caller *identify(const struct services *services, struct http_requ
     if (services->settings->only_owner && !caller->owns_server)
         error_set(err, "this server serves only the user who started it");
     else if (locate(services, fd, caller, err) == 0 &&
-             grants_read(services->database, caller, err) == 0)
+             grants_read(services->database, caller, err) == 0 &&
+             (caller->ration =
+                  ration_of(services->rations, caller->subject, caller->owns_server, err)) &&
+             ration_take(caller->ration, GOOD_CONNECTIONS, 1, err) == 0)
         return caller;
     caller_release(caller);
     return NULL;
@@ -142,7 +152,7 @@ struct caller *authenticate(const struct services *services, struct http_request
         return NULL;
     }
     if (!proof->caller || authorization || proof->caller->by_token || now >= proof->expiry) {
-        caller_release(proof->caller);
+        forget(proof);
         *proof = (struct proof){identify(services, request, authorization, !proof->expiry, err),
                                 now + TRUST_PERIOD_SECONDS * SECOND};
     }

@@ -1,5 +1,6 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
+#include "common/db/meter.h"
 #include "server/data_folder.h"
 #include "server/server.h"
 
@@ -12,7 +13,7 @@
 enum { PRIVATE_LISTENER = 3, SWEEP_PERIOD_MS = 500 };
 
 /* Call before any thread starts, so that all of them inherit the mask. */
-static int catch_stop_signals(void)
+static int catch_signals(void)
 {
     sigset_t signals;
 
@@ -24,18 +25,31 @@ static int catch_stop_signals(void)
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+/* Waits for up to a sweep's period. */
+static bool must_stop(struct server *server, struct pollfd *stop)
+{
+    struct signalfd_siginfo signal;
+
+    if (poll(stop, 1, SWEEP_PERIOD_MS) <= 0)
+        return server_is_idle(server, clock_monotonic());
+    if (server->services.settings->private_url || read(stop->fd, &signal, sizeof signal) < 0 ||
+        signal.ssi_signo != SIGHUP)
+        return true;
+    server_reload(server);
+    return false;
+}
+
 static int serve(const struct server_settings *settings, struct server_place place,
                  struct error *err)
 {
-    struct pollfd stop = {settings->private_url ? STDIN_FILENO : catch_stop_signals(), POLLIN, 0};
+    struct pollfd stop = {settings->private_url ? STDIN_FILENO : catch_signals(), POLLIN, 0};
     struct server server = {0};
     int status = server_start(&server, settings, place, err);
 
     if (status == 0 && !settings->private_url)
-        log_line("listening on %s%s%s", place.url, settings->listens ? " and " : "",
+        log_news("listening on %s%s%s", place.url, settings->listens ? " and " : "",
                  server.https_url);
-    while (status == 0 && poll(&stop, 1, SWEEP_PERIOD_MS) <= 0 &&
-           !server_is_idle(&server, clock_monotonic()))
+    while (status == 0 && !must_stop(&server, &stop))
         server_sweep(&server, clock_monotonic());
     server_stop(&server);
     return status;
@@ -63,15 +77,17 @@ int main(int argc, char **argv)
                                    NULL};
     struct error err;
 
+    log_suit_journal();
     umask(077);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     file_allow_many_descriptors();
 
-    int status =
-        settings.private_url ? serve(&settings, private, &err) : serve_folder(&settings, &err);
+    int status = meter_install(&err) < 0 ? -1
+                 : settings.private_url  ? serve(&settings, private, &err)
+                                         : serve_folder(&settings, &err);
     if (status < 0)
-        log_line("%s", err.message);
+        log_failure("%s", err.message);
     /* A call to another server may be under way, so no library is to clean up. */
     if (settings.postgres)
         _exit(status < 0);

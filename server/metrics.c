@@ -17,8 +17,15 @@ int metrics_serve(struct call *call)
          (int64_t)resources_count(consumers_resources(services->consumers))},
         {"stored_frames_total", "Batches of rows that were given to a store.", storage->arrivals},
         {"store_memory_bytes", "What unnamed stores hold in memory.", (int64_t)storage->in_memory},
-        {"store_bytes", "What unnamed stores hold in all.", (int64_t)storage->in_all},
-        {"store_quota_bytes", "What unnamed stores may hold.", (int64_t)storage->limits.quota},
+        {"store_bytes", "What unnamed stores hold in all.",
+         (int64_t)services->rations->used[GOOD_UNNAMED_STORES]},
+        {"store_quota_bytes", "What unnamed stores may hold.", (int64_t)services->settings->quota},
+        {"latest_bytes", "What latest rows take.",
+         (int64_t)services->rations->used[GOOD_LATEST_ROWS]},
+        {"query_memory_bytes", "What queries hold.",
+         (int64_t)services->rations->used[GOOD_QUERY_MEMORY]},
+        {"connections", "Connections of known callers.",
+         (int64_t)services->rations->used[GOOD_CONNECTIONS]},
     };
 
     call->reply->type = "text/plain; version=0.0.4; charset=utf-8";

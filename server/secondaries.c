@@ -62,7 +62,7 @@ static void restart(struct services *services, struct secondary *secondary, cons
         if (start(services, secondary, &file, &err) < 0)
             log_line("%s: %s", path, err.message);
         else
-            log_line("%s: started secondary producer %d", path, secondary->id);
+            log_news("%s: started secondary producer %d", path, secondary->id);
     }
     secondary_file_free(&file);
 }

@@ -12,7 +12,7 @@
 #include "server/keeper.h"
 #include "server/layout.h"
 
-#include <sqlite3.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -21,7 +21,6 @@
 #define HTTPS_HEAD_SIZE MIB
 #define LOCAL_HEAD_SIZE (192 * KIB)
 #define PRIVATE_HEAD_SIZE (64 * KIB)
-#define SQLITE_MEMORY (4 * GIB)
 
 static bool is_this_server(const void *context, const char *host, int port)
 {
@@ -99,7 +98,6 @@ static int create_services(struct server *server, struct server_place place, str
     struct services *services = &server->services;
     const struct server_settings *settings = services->settings;
 
-    sqlite3_hard_heap_limit64(SQLITE_MEMORY);
     if (open_databases(server, place.database_path, err) < 0 ||
         !(services->schema = schema_create(services->database, err)) ||
         !(services->registry = registry_create(err)) || load_vdbs(server, err) < 0 ||
@@ -107,6 +105,7 @@ static int create_services(struct server *server, struct server_place place, str
         (server->archives &&
          !(server->journal = journal_open(server->own, server->archives, services->schema, err))))
         return -1;
+    capacities_follow_disk(&server->rations, settings, place.database_path);
     server->producer_services =
         (struct producer_services){services->schema,
                                    services->registry,
@@ -131,9 +130,10 @@ static int start_own_producers(struct server *server, struct error *err)
 {
     struct services *services = &server->services;
     const char *folder = services->settings->secondaries_folder;
+    const char *subject = services->tls ? buffer_text(&server->tls.subject) : services->owner;
 
-    if (!(services->itself = caller_create(
-              services->tls ? buffer_text(&server->tls.subject) : services->owner, err)))
+    if (!(services->itself = caller_create(subject, err)) ||
+        !(services->itself->ration = ration_of(&server->rations, subject, true, err)))
         return -1;
     services->itself->owns_server = true;
     snprintf(services->itself->host, sizeof services->itself->host, "%s", server->host);
@@ -146,6 +146,12 @@ static int start_own_producers(struct server *server, struct error *err)
     return 0;
 }
 
+static uint64_t certificate_fingerprint(const struct server_settings *settings)
+{
+    return file_fingerprint(AT_FDCWD, settings->certificate) +
+           file_fingerprint(AT_FDCWD, settings->key);
+}
+
 /* Returns the listener, or -1. */
 static int prepare_https(struct server *server, const struct server_settings *settings,
                          struct error *err)
@@ -154,6 +160,7 @@ static int prepare_https(struct server *server, const struct server_settings *se
         {settings->ca_folder, settings->voms_folder, PTHREAD_MUTEX_INITIALIZER, .store = NULL},
         .admits_tls10 = settings->admits_tls10};
     server->port = settings->port;
+    server->certificate_seen = certificate_fingerprint(settings);
     if ((settings->private_url
              ? tls_host_make(&server->tls, server->host, err)
              : tls_host_open(&server->tls, settings->certificate, settings->key, err)) < 0 ||
@@ -177,14 +184,19 @@ int server_start(struct server *server, const struct server_settings *settings,
 {
     struct http_options options = {.max_head = LOCAL_HEAD_SIZE,
                                    .max_body = MAX_REQUEST_BODY,
+                                   .connections = settings->connections,
                                    .handler = servlets_handle,
+                                   .payer = servlets_find_payer,
                                    .context = &server->services,
                                    .free_state = authentication_free};
     int https = -1;
 
     gethostname(server->host, sizeof server->host - 1);
     append_unix_subject(&server->owner, geteuid(), server->host);
+    capacities_set(&server->rations, settings);
+    server->database_path = place.database_path;
     server->services = (struct services){.settings = settings,
+                                         .rations = &server->rations,
                                          .url = place.url,
                                          .host = server->host,
                                          .owner = buffer_text(&server->owner),
@@ -206,20 +218,60 @@ int server_start(struct server *server, const struct server_settings *settings,
     return (server->https = http_start(https, options, err)) ? 0 : -1;
 }
 
-void server_sweep(struct server *server, int64_t now)
+static bool has_certificate_files(const struct server *server)
 {
-    const char *folder = server->services.settings->vdb_folder;
+    return server->https && !server->services.settings->private_url;
+}
+
+static void reload_certificate(struct server *server)
+{
+    const struct server_settings *settings = server->services.settings;
     struct error err;
 
-    if (folder && vdb_files_fingerprint(folder) != server->vdb_files_seen) {
-        if (load_vdbs(server, &err) < 0)
-            log_line("keeping the VDBs as they were: %s", err.message);
-        else
-            log_line("read the VDB files again");
+    server->certificate_seen = certificate_fingerprint(settings);
+
+    struct tls_host *next =
+        tls_host_read_again(&server->tls, settings->certificate, settings->key, &err);
+    if (next && http_change_certificate(server->https, next->certificate_pem.data,
+                                        next->key_pem.data, &err) == 0) {
+        tls_host_renew(&server->tls, next);
+        log_news("read the certificate again");
+    } else {
+        tls_host_discard(next);
+        log_line("keeping the certificate as it was: %s", err.message);
     }
-    if (server->services.settings->secondaries_folder)
-        secondaries_tend(&server->secondaries, &server->services,
-                         server->services.settings->secondaries_folder);
+}
+
+static void reload_vdbs(struct server *server)
+{
+    struct error err;
+
+    if (load_vdbs(server, &err) < 0)
+        log_line("keeping the VDBs as they were: %s", err.message);
+    else
+        log_news("read the VDB files again");
+}
+
+void server_reload(struct server *server)
+{
+    if (has_certificate_files(server))
+        reload_certificate(server);
+    reload_vdbs(server);
+}
+
+void server_sweep(struct server *server, int64_t now)
+{
+    const struct server_settings *settings = server->services.settings;
+
+    if (has_certificate_files(server) &&
+        certificate_fingerprint(settings) != server->certificate_seen)
+        reload_certificate(server);
+    if (settings->vdb_folder &&
+        vdb_files_fingerprint(settings->vdb_folder) != server->vdb_files_seen)
+        reload_vdbs(server);
+    capacities_follow_disk(&server->rations, settings, server->database_path);
+    if (settings->secondaries_folder)
+        secondaries_tend(&server->secondaries, &server->services, settings->secondaries_folder);
     consumers_sweep(server->services.consumers, now);
     producers_sweep(server->services.producers, now);
 }
@@ -256,6 +308,7 @@ void server_stop(struct server *server)
     database_close(server->archives);
     secondaries_free(&server->secondaries);
     caller_release(services->itself);
+    rations_free(&server->rations);
     tls_host_free(&server->tls);
     buffer_free(&server->owner);
 }

@@ -21,7 +21,9 @@ struct server {
     struct buffer owner;
     char host[256], https_url[300];
     int port;
-    uint64_t vdb_files_seen;
+    struct rations rations;
+    const char *database_path;
+    uint64_t vdb_files_seen, certificate_seen;
     struct secondaries secondaries;
 };
 
@@ -29,6 +31,8 @@ struct server {
  * after a failure. */
 int server_start(struct server *server, const struct server_settings *settings,
                  struct server_place place, struct error *err);
+/* Reads the certificate and the VDB files again. After a fault it keeps what it had. */
+void server_reload(struct server *server);
 /* Call it every second or so, with the monotonic time. */
 void server_sweep(struct server *server, int64_t now);
 /* Whether --idle-exit applies: no client has called, and none has a resource or rows in memory. */

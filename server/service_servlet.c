@@ -39,7 +39,7 @@ static int get_endpoint(struct call *call)
         return error_set(&call->err, "the server listens on no network");
     tuples_add_text(&tuples, call->services->url);
     tuples_add_number(&tuples, call->services->port);
-    tuples_add_text(&tuples, call->services->tls->pin);
+    tuples_add_text(&tuples, tls_host_now(call->services->tls)->pin);
     return reply_tuples(call, 0, &tuples, 3);
 }
 

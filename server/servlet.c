@@ -43,19 +43,17 @@ static const struct operation *find_operation(struct call *call, const char *pat
     return NULL;
 }
 
-static int run(struct call *call, const struct operation *operation, int busy)
+static int run(struct call *call, const struct operation *operation)
 {
     const char *client_list = call->services->settings->client_list;
 
-    if (operation->traits & (CREATES | INSERTS) && busy > MAX_BUSY_REQUESTS)
-        return error_temporary(&call->err, "the server is too busy; try again");
     if (operation->traits & CREATES && client_list && !call->caller->local &&
         host_check_listed(client_list, call->caller, &call->err) < 0)
         return -1;
     if (browser_check_origin(call->request, operation->name, &call->err) < 0)
         return -1;
-    if (http_has_zero_byte(call->request))
-        return error_set(&call->err, "a parameter may not hold a zero byte");
+    if (http_check(call->request, &call->err) < 0)
+        return -1;
     if (operation->traits & READS_SHARED || call->servlet == SERVLET_SCHEMA ||
         call->servlet == SERVLET_REGISTRY)
         federation_catch_up(call->services->federation);
@@ -87,7 +85,13 @@ static int dispatch(struct call *call)
     if (busy > services->most_requests)
         services->most_requests = busy;
 
-    int status = run(call, operation, busy);
+    /* Only what makes more work is refused, so that a busy user can always close things. */
+    struct ration *ration = call->caller->ration;
+    bool is_counted = weight && ration_take(ration, GOOD_REQUESTS, 1, &call->err) == 0;
+    int status = is_counted || !(operation->traits & (CREATES | INSERTS))
+                     ? run(call, operation)
+                     : error_prefix(&call->err, "too busy");
+    ration_add(ration, GOOD_REQUESTS, -is_counted);
     services->busy_requests -= weight;
     return status;
 }
@@ -101,6 +105,15 @@ void servlets_handle(void *services, struct http_request *request, struct http_r
     reply_error(&call);
     if (wants_metrics(&call)) /* Prometheus looks only at the status */
         reply->status = 403;
+}
+
+int servlets_find_payer(void *services, struct http_request *request, struct ration **ration,
+                        struct error *err)
+{
+    struct caller *caller = authenticate(services, request, err);
+
+    *ration = caller ? caller->ration : NULL;
+    return caller ? 0 : -1;
 }
 
 static void refuse(struct call *call, const char *name, const char *why)

@@ -4,13 +4,10 @@
 #include "common/web/http.h"
 #include "consumer/consumer.h"
 #include "producer/producer.h"
-#include "server/settings.h"
+#include "server/capacities.h"
 
 /* Clients see the version of R-GMA that this server stands in for, and then its own. */
 #define SERVICE_VERSION "6.2.0+" PACKAGE_VERSION
-
-/* With more requests than this at work, creates and inserts are refused for the time being. */
-enum { MAX_BUSY_REQUESTS = 500 };
 
 struct services {
     struct schema *schema;
@@ -21,6 +18,7 @@ struct services {
     struct federation *federation;      /* NULL for a server on its own */
     struct tls_host *tls;               /* NULL without HTTPS */
     const struct server_settings *settings;
+    struct rations *rations;
     const char *url, *host;
     const char *owner;     /* the subject of the user who runs the server */
     struct caller *itself; /* the owner of the producers that the server makes */
@@ -80,6 +78,9 @@ int metrics_serve(struct call *call);
 
 /* The http_handler for `struct services`. */
 void servlets_handle(void *services, struct http_request *request, struct http_reply *reply);
+/* Its http_payer. */
+int servlets_find_payer(void *services, struct http_request *request, struct ration **ration,
+                        struct error *err);
 
 /* These read a parameter. On a fault they set call->failed and give a harmless value, so read all
  * parameters and then check once. */

@@ -13,7 +13,8 @@ enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
     "Usage: rgmad [OPTION]...\n"
-    "Run an R-GMA server in the foreground, on the socket DIR/rgmad.sock.\n\n"
+    "Run an R-GMA server in the foreground, on the socket DIR/rgmad.sock.\n"
+    "It follows changes to its certificate, CA and VDB files; SIGHUP reads them at once.\n\n"
     "  --data DIR           its folder (~/.local/share/rgma/HOST)\n"
     "  --vdb-dir DIR        VDB files, which replace installed ones of the same name\n"
     "                       ($RGMA_HOME/var/rgma-server/vdb, if that exists)\n"
@@ -33,6 +34,12 @@ static const char usage[] =
     "  --stores-in-postgres keep named stores there too, as tables that psql can read\n\n"
     "  --memory MB          keep this much of the stores in memory, and the rest on disk (256)\n"
     "  --quota MB           refuse inserts while unnamed stores hold more than this (8192)\n"
+    "  --named-quota MB     the same for named stores (the disk's room; no limit in PostgreSQL)\n"
+    "  --latest-memory MB   the same for latest rows (half of the machine's memory)\n"
+    "  --query-memory MB    what all queries may hold (a quarter of it)\n"
+    "  --message-memory MB  what all requests and replies may hold (an eighth of it)\n"
+    "  --connections N      how many all users may have (5600)\n"
+    "                       Of each of these six, one user gets three quarters of what others leave.\n"
     "  --history MB         keep only the newest MB of each table of each unnamed store, once\n"
     "                       every consumer has read the rest (no limit)\n"
     "  --termination-interval SECONDS   close a resource whose client is silent so long (900)\n"
@@ -86,8 +93,9 @@ static void take(struct server_settings *settings, int letter)
         ['c'] = &settings->certificate, ['k'] = &settings->key,
         ['a'] = &settings->ca_folder,   ['o'] = &settings->voms_folder,
         ['L'] = &settings->client_list, ['s'] = &settings->secondaries_folder};
-    size_t *sizes[128] = {['m'] = &settings->limits.memory,
-                          ['q'] = &settings->limits.quota,
+    size_t *sizes[128] = {['m'] = &settings->limits.memory, ['q'] = &settings->quota,
+                          ['N'] = &settings->named_quota,   ['R'] = &settings->latest_memory,
+                          ['Q'] = &settings->query_memory,  ['M'] = &settings->message_memory,
                           ['H'] = &settings->limits.history};
 
     settings->stores_in_postgres |= letter == 'S';
@@ -97,6 +105,9 @@ static void take(struct server_settings *settings, int letter)
         *texts[letter] = optarg;
     else if (sizes[letter])
         *sizes[letter] = megabytes(optarg);
+    else if (letter == 'C')
+        settings->connections =
+            (size_t)number(optarg, 8, 1000000, "a number of connections, from 8 up");
     else if (letter == 'l')
         read_address(settings, optarg);
     else if (letter == 't' || letter == 'i')
@@ -123,6 +134,11 @@ struct server_settings server_settings_read(int argc, char **argv)
         {"any-handler-host", no_argument, NULL, 'A'},
         {"memory", required_argument, NULL, 'm'},
         {"quota", required_argument, NULL, 'q'},
+        {"named-quota", required_argument, NULL, 'N'},
+        {"latest-memory", required_argument, NULL, 'R'},
+        {"query-memory", required_argument, NULL, 'Q'},
+        {"message-memory", required_argument, NULL, 'M'},
+        {"connections", required_argument, NULL, 'C'},
         {"history", required_argument, NULL, 'H'},
         {"termination-interval", required_argument, NULL, 't'},
         {"secondaries", required_argument, NULL, 's'},
@@ -136,7 +152,9 @@ struct server_settings server_settings_read(int argc, char **argv)
     };
     static char vdb_folder[PATH_MAX], client_list[PATH_MAX], secondaries[PATH_MAX];
     struct server_settings settings = {
-        .limits = {256 * MIB, 8 * GIB, SIZE_MAX},
+        .limits = {256 * MIB, SIZE_MAX},
+        .quota = 8 * GIB,
+        .connections = 5600,
         .termination_interval = 900 * SECOND,
         .certificate = GRID_SECURITY "hostcert.pem",
         .key = GRID_SECURITY "hostkey.pem",

@@ -10,6 +10,8 @@ struct server_settings {
     bool stores_in_postgres;
     bool only_owner, is_users_own;
     struct storage_limits limits;
+    size_t quota, connections;
+    size_t named_quota, latest_memory, query_memory, message_memory; /* 0 to suit the machine */
     int64_t termination_interval, idle_exit;
 
     bool listens;

@@ -42,8 +42,8 @@ static int pass_on(bool own_server, const char *path, struct http_request *from,
         return -1;
     if (path[strspn(path, letters)] || strstr(path, "Token")) /* which would outlast this program */
         return error_set(err, "the page may not call %s", path);
-    if (http_has_zero_byte(from))
-        return error_set(err, "a parameter may not hold a zero byte");
+    if (http_check(from, err) < 0)
+        return -1;
     http_visit_parameters(from, add_parameter, &request);
 
     int status =

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/base/array.h"
-#include "common/base/error.h"
+#include "common/base/ration.h"
 
 #include <netinet/in.h>
 #include <stdatomic.h>
@@ -18,6 +18,7 @@ struct caller {
     char *subject;       /* a certificate's, or unix:NAME@HOST */
     ARRAY(char *) fqans; /* verified VOMS attributes */
     ARRAY(struct grant) grants;
+    struct ration *ration; /* set by the server that it calls */
     bool owns_server;
     bool by_token;
     bool local; /* it came by the Unix socket, and has no address */

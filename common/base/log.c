@@ -6,8 +6,27 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-void log_line(const char *format, ...)
+static bool goes_to_journal;
+
+void log_suit_journal(void)
+{
+    const char *journal = getenv("JOURNAL_STREAM");
+    struct stat stream;
+    char own[48];
+
+    if (!journal || fstat(STDERR_FILENO, &stream) < 0)
+        return;
+    snprintf(own, sizeof own, "%llu:%llu", (unsigned long long)stream.st_dev,
+             (unsigned long long)stream.st_ino);
+    goes_to_journal = !strcmp(journal, own);
+}
+
+void log_at(int priority, const char *format, ...)
 {
     struct buffer line = {0};
     char message[8192];
@@ -16,7 +35,10 @@ void log_line(const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    buffer_printf(&line, "%s: ", program_invocation_short_name);
+    if (goes_to_journal)
+        buffer_printf(&line, "<%d>", priority);
+    else
+        buffer_printf(&line, "%s: ", program_invocation_short_name);
     text_append_printable(&line, message);
     buffer_append_byte(&line, '\n');
     fputs(buffer_text(&line), stderr);

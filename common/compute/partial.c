@@ -37,7 +37,7 @@ static bool prepare_for(struct partial *self, struct summary_aggregate aggregate
     return true;
 }
 
-struct partial *partial_create(const struct summary *summary)
+struct partial *partial_create(const struct summary *summary, const struct tab *query)
 {
     struct partial *self =
         calloc(1, sizeof *self + summary->operand_count * sizeof *self->operands);
@@ -45,6 +45,7 @@ struct partial *partial_create(const struct summary *summary)
     if (!self)
         return NULL;
     self->summary = summary;
+    self->tab = tab_beside(query);
     shape_groups(&self->groups, summary, NULL);
     for (size_t i = 0; i < summary->aggregate_count; i++) {
         if (!prepare_for(self, summary->aggregates[i])) {
@@ -85,15 +86,19 @@ static bool find_membership(struct partial *self, struct selection *rows, const 
     return membership->groups && (is_one_group || membership_find_runs(membership, rows));
 }
 
-static bool is_too_large(const struct partial *self)
+/* Merging takes as much again. */
+static bool is_too_large(struct partial *self)
 {
     size_t size = groups_memory(&self->groups), most = self->summary->max_groups;
 
     for (size_t i = 0; i < self->summary->operand_count; i++)
         size += self->groups.count * 3 * sizeof(union sum) +
                 (self->operands[i].pairs ? groups_memory(self->operands[i].pairs) : 0);
+
+    size_t growth = 2 * size - MIN(2 * size, self->tab.used[GOOD_QUERY_MEMORY]);
     return (most && self->groups.count > most) ||
-           (size > MIB && size > MAX_MEMORY / 2 / pool_width());
+           (size > MIB && (size > MAX_MEMORY / 2 / pool_width() ||
+                           tab_charge(&self->tab, GOOD_QUERY_MEMORY, growth, &(struct error){0})));
 }
 
 /* All is decoded first, so that a damaged frame leaves no trace. */
@@ -248,6 +253,7 @@ void partial_free(struct partial *self)
         free(self->operands[i].settled);
     }
     if (self) {
+        tab_settle(&self->tab);
         groups_free(&self->groups);
         free(self->rows.items);
     }

@@ -1,6 +1,7 @@
 /* One thread's share of a summary: its groups, and what it knows of each. */
 #pragma once
 
+#include "common/base/tab.h"
 #include "common/compute/measure.h"
 #include "common/compute/summary.h"
 
@@ -17,13 +18,14 @@ struct partial_operand {
 
 struct partial {
     const struct summary *summary;
+    struct tab tab;
     struct groups groups;
     ARRAY(int64_t) rows;
     struct partial_operand operands[];
 };
 
 /* The calls that take a selection report their failures in that. */
-struct partial *partial_create(const struct summary *summary);
+struct partial *partial_create(const struct summary *summary, const struct tab *query);
 bool partial_add(struct partial *self, struct selection *rows);
 bool partial_merge(struct partial *self, struct partial *other, struct selection *scratch);
 /* Call it once, before partial_value(). */

@@ -1,6 +1,7 @@
 #include "common/compute/ranking.h"
 
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "common/table/builder.h"
 #include "common/table/vectorized.h"
 
@@ -10,6 +11,7 @@ enum { STRETCH = 256 };
 struct candidate {
     struct frame *frame;
     size_t position; /* the frame's number, and below that the row's */
+    size_t cost;
     struct value *row;
     struct value terms[]; /* and after them their text */
 };
@@ -20,6 +22,7 @@ typedef ARRAY(struct candidate *) candidate_list;
 struct shortlist {
     candidate_list rows;
     const struct candidate *cut; /* a row must beat it; NULL while there are too few */
+    struct tab tab;
 } __attribute__((aligned(64)));
 
 struct contest {
@@ -67,11 +70,12 @@ static int by_position(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void truncate_list(candidate_list *rows, size_t count)
+static void truncate_list(struct shortlist *list, size_t count)
 {
-    while (rows->count > count) {
-        struct candidate *last = rows->items[--rows->count];
+    while (list->rows.count > count) {
+        struct candidate *last = list->rows.items[--list->rows.count];
 
+        tab_refund(&list->tab, GOOD_QUERY_MEMORY, last->cost);
         frame_release(last->frame);
         free(last->row);
         free(last);
@@ -83,7 +87,7 @@ static void prune(const struct ranking *ranking, struct shortlist *list)
     if (list->rows.count)
         qsort_r((void *)list->rows.items, list->rows.count, sizeof *list->rows.items, by_rank,
                 (void *)ranking);
-    truncate_list(&list->rows, ranking->limit);
+    truncate_list(list, ranking->limit);
     list->cut = list->rows.count == ranking->limit ? list->rows.items[ranking->limit - 1] : NULL;
 }
 
@@ -105,13 +109,20 @@ static bool consider(const struct ranking *ranking, struct shortlist *list, stru
     if (list->cut && compare_rows(ranking, terms, position, list->cut) > 0)
         return true;
 
-    struct candidate *candidate =
-        malloc(sizeof *candidate + values_size(terms, ranking->term_count));
+    /* The first row from a frame pays for keeping that. */
+    struct frame *frame = rows->batch.frame;
+    bool is_first = !list->rows.count || list->rows.items[list->rows.count - 1]->frame != frame;
+    size_t size = sizeof(struct candidate) + values_size(terms, ranking->term_count),
+           cost = size + (is_first ? frame_memory(frame) : 0);
+    if (tab_charge(&list->tab, GOOD_QUERY_MEMORY, cost, &rows->failure) < 0)
+        return selection_give_up(rows);
+
+    struct candidate *candidate = malloc(size);
     if (!candidate || !ARRAY_PUSH(list->rows, candidate)) {
         free(candidate);
         return selection_lacks_memory(rows);
     }
-    *candidate = (struct candidate){frame_share(rows->batch.frame), position, NULL};
+    *candidate = (struct candidate){frame_share(frame), position, cost, NULL};
     values_copy(candidate->terms, terms, ranking->term_count);
     if (list->rows.count >= 2 * ranking->limit)
         prune(ranking, list);
@@ -225,9 +236,10 @@ static bool wants(struct sweep *sweep, size_t sweeper, int64_t promised)
 }
 
 /* Each frame is decoded once. A row stays NULL if its frame turns out to be damaged. */
-static int fetch_rows(candidate_list rows, struct catalog *catalog, const struct table *table,
+static int fetch_rows(struct shortlist *list, struct catalog *catalog, const struct table *table,
                       struct error *err)
 {
+    candidate_list rows = list->rows;
     struct batch batch = {0};
     int status = 0;
 
@@ -240,6 +252,9 @@ static int fetch_rows(candidate_list rows, struct catalog *catalog, const struct
             status = catalog_pass_over(catalog, err);
         else if (!(each->row = batch_copy_row(&batch, each->position % FRAME_MAX_ROWS)))
             status = error_no_memory(err);
+        else
+            status = tab_charge(&list->tab, GOOD_QUERY_MEMORY,
+                                values_size(each->row, batch.slots.count), err);
     }
     batch_free(&batch);
     return status;
@@ -259,7 +274,7 @@ static int write_winners(struct contest *self, struct catalog *catalog, const st
     if (!all->rows.count)
         return 1;
 
-    bool failed = fetch_rows(all->rows, catalog, table, err) < 0 ||
+    bool failed = fetch_rows(all, catalog, table, err) < 0 ||
                   builder_add_table(&builder, table, true, err) < 0;
     prune(self->ranking, all);
     for (size_t i = 0; !failed && i < all->rows.count; i++)
@@ -278,12 +293,16 @@ int ranking_run(const struct ranking *ranking, const struct input *input, const 
     struct contest self = {{take, has_bounds ? promise : NULL, has_bounds ? wants : NULL},
                            ranking,
                            .table = input->source->table};
-    int status = sweep_run(&self.sweep, input, err);
 
+    for (size_t i = 0; i < MAX_SWEEPERS; i++)
+        self.shortlists[i].tab = tab_beside(tab_at_work);
+
+    int status = sweep_run(&self.sweep, input, err);
     if (status > 0)
         status = write_winners(&self, input->catalog, table, out, err);
     for (size_t i = 0; i < MAX_SWEEPERS; i++) {
-        truncate_list(&self.shortlists[i].rows, 0);
+        truncate_list(&self.shortlists[i], 0);
+        tab_settle(&self.shortlists[i].tab);
         free((void *)self.shortlists[i].rows.items);
     }
     return status;

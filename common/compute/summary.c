@@ -8,6 +8,7 @@
 struct summing {
     struct sweep sweep;
     const struct summary *summary;
+    const struct tab *query;
     struct partial *partials[MAX_SWEEPERS];
 };
 
@@ -40,8 +41,9 @@ static bool take(struct sweep *sweep, size_t sweeper, struct selection *rows, si
     struct partial **partial = &self->partials[sweeper];
 
     (void)number;
-    return *partial || (*partial = partial_create(self->summary)) ? partial_add(*partial, rows)
-                                                                  : selection_lacks_memory(rows);
+    return *partial || (*partial = partial_create(self->summary, self->query))
+               ? partial_add(*partial, rows)
+               : selection_lacks_memory(rows);
 }
 
 static void merge_pair(struct task *task)
@@ -122,13 +124,14 @@ static int write_groups(const struct partial *partial, const struct table *table
 int summary_run(const struct summary *summary, const struct input *input, const struct table *table,
                 frame_list *out, struct error *err)
 {
-    struct summing self = {{.take = take}, .summary = summary};
+    struct summing self = {{.take = take}, .summary = summary, .query = tab_at_work};
     struct selection scratch = {0};
     int status = sweep_run(&self.sweep, input, err);
 
     if (status > 0)
         status = merge_all(self.partials, err);
-    if (status > 0 && !self.partials[0] && !(self.partials[0] = partial_create(summary)))
+    if (status > 0 && !self.partials[0] &&
+        !(self.partials[0] = partial_create(summary, self.query)))
         status = error_no_memory(err);
     if (status > 0)
         status = partial_settle(self.partials[0], &scratch)

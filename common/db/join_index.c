@@ -1,6 +1,7 @@
 #include "common/db/join_index.h"
 
 #include "common/base/number.h"
+#include "common/base/tab.h"
 #include "common/compute/operators.h"
 
 #include <math.h>
@@ -75,7 +76,7 @@ static bool add_row(struct join_index *index, const struct pass *pass, size_t wi
 
 int join_index_build(struct join_index *index, struct pass *pass, struct error *err)
 {
-    size_t width = 0;
+    size_t width = 0, charged = 0;
     int status;
 
     index->plan = pass->plan;
@@ -87,7 +88,11 @@ int join_index_build(struct join_index *index, struct pass *pass, struct error *
     while ((status = pass_advance(pass, err)) > 0) {
         if (!add_row(index, pass, width))
             return error_no_memory(err);
-        if (index->size + index->keys.count * 100 > MAX_SIZE)
+
+        size_t size = index->size + index->keys.count * 100;
+        if (tab_charge(tab_at_work, GOOD_QUERY_MEMORY, size - charged, err) < 0)
+            return -1;
+        if ((charged = size) > MAX_SIZE)
             return error_set(err,
                              "the join needs more than %zu GB of memory for table %s; narrow it",
                              MAX_SIZE / GIB, pass->plan->table->name);

@@ -184,9 +184,12 @@ void stage_couple(struct stage *summary, struct stage *ranking)
 
 int stage_run(struct stage *self, struct error *err)
 {
-    return self->ranking.term_count
-               ? ranking_run(&self->ranking, &self->input, &self->table, &self->result.frames, err)
-               : summary_run(&self->summary, &self->input, &self->table, &self->result.frames, err);
+    frame_list *result = &self->result.frames;
+    int status = self->ranking.term_count
+                     ? ranking_run(&self->ranking, &self->input, &self->table, result, err)
+                     : summary_run(&self->summary, &self->input, &self->table, result, err);
+
+    return status > 0 && frames_charge(result, 0, err) < 0 ? -1 : status;
 }
 
 void stage_clear(struct stage *self)

@@ -1,6 +1,7 @@
 #include "common/db/virtual_table.h"
 
 #include "common/db/join_index.h"
+#include "common/db/meter.h"
 #include "common/sql/quote.h"
 
 struct virtual_table {
@@ -205,7 +206,7 @@ int virtual_tables_add(void *context, const char *vdb, const struct table *table
         return virtual_tables_explain(tables, err);
     if (!ARRAY_PUSH(tables->added, table))
         return error_no_memory(err);
-    if (vdb && !sqlite3_db_filename(tables->db, vdb) &&
+    if (vdb && sqlite3_db_readonly(tables->db, vdb) < 0 &&
         execute(tables, sqlite3_mprintf("ATTACH ':memory:' AS \"%w\"", vdb), err) < 0)
         return -1;
     return execute(tables,
@@ -222,7 +223,11 @@ int virtual_tables_explain(struct virtual_tables *tables, struct error *err)
         return -1;
     case SQLITE_OK:
     case SQLITE_NOMEM:
-        return error_no_memory(err);
+        error_no_memory(err);
+        return meter_explain(err);
+    case SQLITE_FULL:
+        error_temporary(err, "the disk has no room for the query's temporary files");
+        return meter_explain(err);
     default:
         return error_set(err, "%s", sqlite3_errmsg(tables->db));
     }

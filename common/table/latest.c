@@ -3,6 +3,14 @@
 #include "common/base/number.h"
 #include "common/table/builder.h"
 
+/* Of a row's entry in the map, with a usual key. */
+enum { ROW_OVERHEAD = 100 };
+
+static size_t row_size(const struct latest *latest, const struct value *values)
+{
+    return values ? ROW_OVERHEAD + values_size(values, latest->table->columns.count) : 0;
+}
+
 static int metadata_index(const struct latest *latest, enum metadata which)
 {
     return table_find_column(latest->table, table_metadata_column(which)->name);
@@ -28,6 +36,7 @@ static int add_row(struct latest *latest, const struct batch *batch, size_t row,
         free(values);
         return 0;
     }
+    latest->size += row_size(latest, values) - row_size(latest, kept->values);
     free(kept->values);
     kept->values = values;
     return 0;
@@ -37,6 +46,23 @@ int latest_decode(const struct latest *latest, struct frame *frame, struct batch
                   struct error *err)
 {
     return batch_load(batch, frame, latest->table, err) < 0 ? -1 : batch_decode_all(batch, err);
+}
+
+size_t latest_growth(const struct batch *batch, size_t enough)
+{
+    size_t size = batch->rows * (ROW_OVERHEAD + batch->slots.count * sizeof(struct value));
+
+    for (size_t i = 0; i < batch->slots.count; i++) {
+        for (size_t row = 0; row < batch->rows && size <= enough; row++) {
+            struct value value = batch_value(batch, i, row);
+
+            if (value.type == VALUE_TEXT)
+                size += strlen(value.text) + 1;
+            else if (value.type)
+                break;
+        }
+    }
+    return size;
 }
 
 int latest_add_batch(struct latest *latest, const struct batch *batch, struct error *err)
@@ -67,7 +93,7 @@ int latest_add(struct latest *latest, struct frame *frame, struct error *err)
 
 int latest_change_table(struct latest *latest, const struct table *table, struct error *err)
 {
-    struct latest changed = {.table = table};
+    struct latest changed = {.table = table, .is_incomplete = latest->is_incomplete};
     frame_list frames = {0};
     int status = latest_to_frames(latest, &frames, err);
 
@@ -92,6 +118,7 @@ void latest_forget(struct latest *latest, int64_t now)
             latest->first_expiry = MIN(latest->first_expiry, row->values[index].integer);
             continue;
         }
+        latest->size -= row_size(latest, row->values);
         free(row->values);
         map_remove(&latest->rows, row);
     }
@@ -147,4 +174,5 @@ void latest_free(struct latest *latest)
     MAP_EACH (struct latest_row, row, &latest->rows)
         free(row->values);
     map_free(&latest->rows);
+    latest->size = 0;
 }

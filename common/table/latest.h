@@ -8,6 +8,8 @@
 struct latest {
     const struct table *table;
     struct map rows;
+    bool is_incomplete;   /* some rows could not be read back */
+    size_t size;          /* about what the rows take */
     int64_t first_expiry; /* no row has an earlier RgmaLRT; 0 if that is not known */
 };
 
@@ -23,6 +25,8 @@ int latest_add(struct latest *latest, struct frame *frame, struct error *err);
 int latest_decode(const struct latest *latest, struct frame *frame, struct batch *batch,
                   struct error *err);
 int latest_add_batch(struct latest *latest, const struct batch *batch, struct error *err);
+/* The most that adding a decoded batch can add to the size. It stops counting beyond `enough`. */
+size_t latest_growth(const struct batch *batch, size_t enough);
 /* Gives the rows the columns of another version of the table, or else changes nothing. */
 int latest_change_table(struct latest *latest, const struct table *table, struct error *err);
 /* Forgets the rows whose RgmaLRT is before this timestamp. */

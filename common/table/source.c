@@ -1,5 +1,7 @@
 #include "common/table/source.h"
 
+#include "common/base/tab.h"
+
 void *cursor_create(size_t size, cursor_next *next, struct error *err)
 {
     struct cursor *cursor = calloc(1, size);
@@ -58,4 +60,13 @@ static struct cursor *open_cursor(struct source *source, struct error *err)
 void frame_source_init(struct frame_source *source, const struct table *table)
 {
     *source = (struct frame_source){.source = {.table = table, .open = open_cursor}};
+}
+
+int frames_charge(const frame_list *frames, size_t first, struct error *err)
+{
+    size_t size = 0;
+
+    for (size_t i = first; i < frames->count; i++)
+        size += frame_memory(frames->items[i]);
+    return tab_charge(tab_at_work, GOOD_QUERY_MEMORY, size, err);
 }

@@ -48,3 +48,5 @@ struct frame_source {
 };
 
 void frame_source_init(struct frame_source *source, const struct table *table);
+/* Puts the frames from `first` on, which a query will hold until its end, on its tab. */
+int frames_charge(const frame_list *frames, size_t first, struct error *err);

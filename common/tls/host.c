@@ -116,8 +116,52 @@ int tls_host_make(struct tls_host *host, const char *name, struct error *err)
     return made ? describe(host, err) : error_set(err, "cannot make a certificate");
 }
 
+struct tls_host *tls_host_read_again(const struct tls_host *host, const char *certificate_path,
+                                     const char *key_path, struct error *err)
+{
+    struct tls_host *next = malloc(sizeof *next);
+
+    if (!next) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *next = (struct tls_host){.trust.ca_folder = host->trust.ca_folder,
+                              .admits_tls10 = host->admits_tls10};
+
+    int status = tls_host_open(next, certificate_path, key_path, err);
+    ERR_clear_error();
+    if (status == 0 && !strcmp(next->subject.data, host->subject.data) &&
+        tls_host_is_named(next, host->name))
+        return next;
+    if (status == 0)
+        error_set(err, "%s has another subject or host name, and that takes a restart",
+                  certificate_path);
+    tls_host_discard(next);
+    return NULL;
+}
+
+void tls_host_renew(struct tls_host *host, struct tls_host *next)
+{
+    ((struct tls_host *)tls_host_now(host))->renewed = next;
+}
+
+void tls_host_discard(struct tls_host *next)
+{
+    if (next)
+        tls_host_free(next);
+    free(next);
+}
+
+const struct tls_host *tls_host_now(const struct tls_host *host)
+{
+    while (host->renewed)
+        host = host->renewed;
+    return host;
+}
+
 void tls_host_free(struct tls_host *host)
 {
+    tls_host_discard(host->renewed);
     SSL_CTX_free(host->context);
     buffer_free(&host->certificate_pem);
     buffer_free(&host->key_pem);
@@ -146,5 +190,5 @@ bool tls_certificate_is_named(X509 *certificate, const char *name)
 
 bool tls_host_is_named(const struct tls_host *host, const char *name)
 {
-    return tls_certificate_is_named(SSL_CTX_get0_certificate(host->context), name);
+    return tls_certificate_is_named(SSL_CTX_get0_certificate(tls_host_now(host)->context), name);
 }

@@ -15,6 +15,7 @@ struct tls_host {
     char name[256];           /* the first in the certificate */
     char pin[64];             /* of its public key, as libcurl takes it */
     SSL_CTX *context;         /* for the connections that it opens */
+    struct tls_host *_Atomic renewed; /* with the next certificate */
 };
 
 /* Free the host even after a failure. */
@@ -23,6 +24,14 @@ int tls_host_open(struct tls_host *host, const char *certificate_path, const cha
 /* The same with a new key, whose certificate it signs itself. Clients know it by its pin, and none
  * is trusted by a certificate. */
 int tls_host_make(struct tls_host *host, const char *name, struct error *err);
+/* Reads the files again, and returns a host for tls_host_renew() or tls_host_discard(). A server is
+ * known by its subject and its name, so those must be the same. */
+struct tls_host *tls_host_read_again(const struct tls_host *host, const char *certificate_path,
+                                     const char *key_path, struct error *err);
+void tls_host_renew(struct tls_host *host, struct tls_host *next);
+void tls_host_discard(struct tls_host *next); /* accepts NULL */
+/* Has the present certificate. Earlier ones stay until the host is freed. */
+const struct tls_host *tls_host_now(const struct tls_host *host);
 void tls_host_free(struct tls_host *host);
 
 bool tls_host_is_named(const struct tls_host *host, const char *name);

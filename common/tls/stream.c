@@ -64,7 +64,8 @@ static int shake_hands(struct tls_stream *stream, struct tls_host *host, struct 
 {
     int64_t deadline = clock_monotonic() + CONNECT_PATIENCE;
 
-    if (!(stream->ssl = SSL_new(host->context)) || !SSL_set_fd(stream->ssl, stream->fd))
+    if (!(stream->ssl = SSL_new(tls_host_now(host)->context)) ||
+        !SSL_set_fd(stream->ssl, stream->fd))
         return error_no_memory(err);
     for (int result; errno = 0, (result = SSL_connect(stream->ssl)) != 1;)
         if (await(stream, result, deadline, err) < 0)

@@ -1,19 +1,33 @@
 #include "common/web/http.h"
 
 #include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/number.h"
 #include "common/base/text.h"
+#include "common/web/crowd.h"
 #include "common/web/https.h"
 
 #include <string.h>
 #include <strings.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 /* An idle connection holds a thread and its pool; clients simply connect again. */
-enum { IDLE_SECONDS = 20, MAX_CONNECTIONS = 4096 };
+enum { IDLE_SECONDS = 20 };
+enum { MAX_PARAMETERS = 1000000 };
+/* Any connection may have a body of this size, as it may a head. */
+#define SMALL_BODY (256 * KIB)
 
 struct http_server {
     struct MHD_Daemon *daemon;
     struct http_options options;
+    struct crowd crowd;
+    struct https_identity *_Atomic identity; /* NULL until the certificate has been changed */
+};
+
+struct connection {
+    void *place; /* in the crowd */
+    void *state; /* the handler's */
 };
 
 struct parameter {
@@ -26,13 +40,19 @@ struct http_request {
     struct buffer body, form;
     ARRAY(struct parameter) parameters;
     ARRAY(const char *) values; /* has room for all the parameters */
-    bool too_large, has_zero_byte;
+    struct ration *payer;
+    size_t received, paid;
+    bool too_large, has_zero_byte, is_refused;
+    struct error refusal;
 };
 
 static void add_parameter(struct http_request *request, const char *name, const char *value)
 {
-    if (!ARRAY_PUSH(request->parameters, (struct parameter){name, value ? value : ""}) ||
-        !ARRAY_RESERVE(request->values, request->parameters.count))
+    if (request->parameters.count == MAX_PARAMETERS)
+        request->is_refused =
+            error_set(&request->refusal, "a request has at most %d parameters", MAX_PARAMETERS);
+    else if (!ARRAY_PUSH(request->parameters, (struct parameter){name, value ? value : ""}) ||
+             !ARRAY_RESERVE(request->values, request->parameters.count))
         request->body.failed = true;
 }
 
@@ -66,7 +86,8 @@ static void read_form(struct http_request *request)
     if (request->body.failed)
         return;
     request->has_zero_byte |= strlen(buffer_text(&request->form)) != request->form.size;
-    for (char *rest = (char *)buffer_text(&request->form), *value; (value = strsep(&rest, "&"));) {
+    for (char *rest = (char *)buffer_text(&request->form), *value;
+         !request->is_refused && (value = strsep(&rest, "&"));) {
         char *name = strsep(&value, "=");
 
         request->has_zero_byte |= !unescape(name) || (value && !unescape(value));
@@ -125,9 +146,14 @@ static enum MHD_Result answer(struct http_server *server, struct http_request *r
     return result;
 }
 
-static void **state_of(struct MHD_Connection *connection)
+static struct connection *own_part(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 static bool announces_too_much(struct http_server *server, struct MHD_Connection *connection)
@@ -136,6 +162,44 @@ static bool announces_too_much(struct http_server *server, struct MHD_Connection
         MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
 
     return length && strtoull(length, NULL, 10) > server->options.max_body;
+}
+
+static bool pay_for(struct http_server *server, struct http_request *request, size_t size)
+{
+    const struct http_options *options = &server->options;
+
+    if (size <= SMALL_BODY)
+        return true;
+    if (!request->paid &&
+        options->payer(options->context, request, &request->payer, &request->refusal) < 0)
+        return false;
+    if (request->payer &&
+        ration_take(request->payer, GOOD_MESSAGES, size - request->paid, &request->refusal) < 0)
+        return false;
+    request->paid = size;
+    return true;
+}
+
+static void drop_body(struct http_request *request)
+{
+    buffer_free(&request->body);
+    if (request->payer)
+        ration_add(request->payer, GOOD_MESSAGES, -(ptrdiff_t)request->paid);
+    request->paid = 0;
+}
+
+/* A body that is refused is still read, since no reply can be sent in the middle of a request. */
+static enum MHD_Result take_body(struct http_server *server, struct http_request *request,
+                                 const char *data, size_t size)
+{
+    if ((request->received += size) > server->options.max_body)
+        return MHD_NO;
+    request->is_refused = request->is_refused || !pay_for(server, request, request->received);
+    if (request->is_refused)
+        drop_body(request);
+    else
+        buffer_append(&request->body, data, size);
+    return MHD_YES;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
@@ -147,7 +211,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 
     (void)method, (void)version;
     if (!request) {
-        if (!state_of(connection) || !(*state = request = malloc(sizeof *request)))
+        if (!own_part(connection) || !(*state = request = malloc(sizeof *request)))
             return MHD_NO;
         *request = (struct http_request){.connection = connection, .path = path};
         request->too_large = announces_too_much(server, connection);
@@ -155,11 +219,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     }
     if (!*upload_size)
         return answer(server, request);
-    if (*upload_size > server->options.max_body - request->body.size)
-        return MHD_NO; /* no reply can be sent in the middle of a request */
-    buffer_append(&request->body, upload, *upload_size);
+
+    size_t size = *upload_size;
     *upload_size = 0;
-    return MHD_YES;
+    return take_body(server, request, upload, size);
 }
 
 static void on_completed(void *context, struct MHD_Connection *connection, void **state,
@@ -170,7 +233,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     (void)context, (void)connection, (void)why;
     if (!request)
         return;
-    buffer_free(&request->body);
+    drop_body(request);
     buffer_free(&request->form);
     free(request->parameters.items);
     free(request->values.items);
@@ -178,21 +241,38 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     *state = NULL;
 }
 
+static struct connection *admit(struct http_server *server, struct MHD_Connection *connection)
+{
+    void *place = crowd_join(&server->crowd, socket_of(connection));
+    struct connection *own = place ? calloc(1, sizeof *own) : NULL;
+
+    if (!place)
+        log_rarely("closing a connection: its user or address has %zu already", server->crowd.most);
+    if (!own) {
+        crowd_leave(&server->crowd, place);
+        shutdown(socket_of(connection), SHUT_RDWR);
+        return NULL;
+    }
+    own->place = place;
+    if (server->options.certificate_pem)
+        https_prepare(connection, server->identity, server->options.admits_tls10);
+    return own;
+}
+
 static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode what)
 {
-    const struct http_options *options = &((struct http_server *)context)->options;
-    void **state = *slot;
+    struct http_server *server = context;
+    struct connection *own = *slot;
 
     if (what == MHD_CONNECTION_NOTIFY_STARTED) {
-        *slot = calloc(1, sizeof *state);
-        if (options->certificate_pem)
-            https_prepare(connection, options->admits_tls10);
-        return;
+        *slot = admit(server, connection);
+    } else if (own) {
+        if (own->state)
+            server->options.free_state(own->state);
+        crowd_leave(&server->crowd, own->place);
+        free(own);
     }
-    if (state && *state)
-        options->free_state(*state);
-    free(state);
 }
 
 /* The pool holds the head, and a record for each parameter in it. */
@@ -204,7 +284,8 @@ static struct MHD_Daemon *start_daemon(struct http_server *server, int listener)
         {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)(options->max_head * 3 / 2), NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)(options->connections + options->connections / 4),
+         NULL},
         {tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)options->certificate_pem},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->key_pem},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, HTTPS_PRIORITIES},
@@ -227,7 +308,9 @@ struct http_server *http_start(int listener, struct http_options options, struct
         error_no_memory(err);
         return NULL;
     }
-    server->options = options;
+    *server = (struct http_server){
+        .options = options,
+        .crowd = {options.connections + options.connections / 8, PTHREAD_MUTEX_INITIALIZER, {0}}};
     server->daemon = start_daemon(server, listener);
     if (server->daemon)
         return server;
@@ -236,10 +319,24 @@ struct http_server *http_start(int listener, struct http_options options, struct
     return NULL;
 }
 
+int http_change_certificate(struct http_server *server, const char *certificate_pem,
+                            const char *key_pem, struct error *err)
+{
+    struct https_identity *identity =
+        https_identity_create(certificate_pem, key_pem, server->identity, err);
+
+    if (identity)
+        server->identity = identity;
+    return identity ? 0 : -1;
+}
+
 void http_stop(struct http_server *server)
 {
-    if (server)
-        MHD_stop_daemon(server->daemon);
+    if (!server)
+        return;
+    MHD_stop_daemon(server->daemon);
+    https_identity_free(server->identity);
+    map_free(&server->crowd.counts);
     free(server);
 }
 
@@ -274,9 +371,13 @@ void http_visit_parameters(const struct http_request *request, http_parameter_vi
         visit(context, request->parameters.items[i].name, request->parameters.items[i].value);
 }
 
-bool http_has_zero_byte(const struct http_request *request)
+int http_check(const struct http_request *request, struct error *err)
 {
-    return request->has_zero_byte;
+    if (request->is_refused) {
+        *err = request->refusal;
+        return -1;
+    }
+    return request->has_zero_byte ? error_set(err, "a parameter may not hold a zero byte") : 0;
 }
 
 const char *http_header(const struct http_request *request, const char *name)
@@ -291,13 +392,12 @@ const struct buffer *http_body(const struct http_request *request)
 
 int http_socket(const struct http_request *request)
 {
-    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-        ->connect_fd;
+    return socket_of(request->connection);
 }
 
 void **http_connection_state(const struct http_request *request)
 {
-    return state_of(request->connection);
+    return &own_part(request->connection)->state;
 }
 
 void http_visit_certificates(const struct http_request *request, http_certificate_visitor *visit,

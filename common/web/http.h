@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/ration.h"
 
 struct http_server;
 struct http_request;
@@ -16,10 +17,17 @@ struct http_reply {
 /* Called once the whole request is there. It may block. */
 typedef void http_handler(void *context, struct http_request *request, struct http_reply *reply);
 
+/* Called before a large body is read, to refuse it, or perhaps to name the ration that it goes on.
+ */
+typedef int http_payer(void *context, struct http_request *request, struct ration **ration,
+                       struct error *err);
+
 struct http_options {
     size_t max_head; /* the request line and the headers */
     size_t max_body;
+    size_t connections; /* a few more are let in, to be told that they are too many */
     http_handler *handler;
+    http_payer *payer;
     void *context;
     const char *certificate_pem, *key_pem; /* for HTTPS; borrowed */
     bool admits_tls10;
@@ -28,6 +36,9 @@ struct http_options {
 
 /* Takes over `listener`. */
 struct http_server *http_start(int listener, struct http_options options, struct error *err);
+/* For new connections; those that there are go on. */
+int http_change_certificate(struct http_server *server, const char *certificate_pem,
+                            const char *key_pem, struct error *err);
 /* Waits for the handlers that are running. Accepts NULL. */
 void http_stop(struct http_server *server);
 
@@ -39,8 +50,8 @@ size_t http_parameters(struct http_request *request, const char *name, const cha
 typedef void http_parameter_visitor(void *context, const char *name, const char *value);
 void http_visit_parameters(const struct http_request *request, http_parameter_visitor *visit,
                            void *context);
-/* In a parameter, which is then cut short. */
-bool http_has_zero_byte(const struct http_request *request);
+/* Fails if the request is not all there: its body was refused, or a parameter was cut short. */
+int http_check(const struct http_request *request, struct error *err);
 const char *http_header(const struct http_request *request, const char *name); /* or NULL */
 /* Empty if the body was a form. */
 const struct buffer *http_body(const struct http_request *request);

@@ -20,6 +20,13 @@ static const char *after_token(const struct private_page *page, const char *path
     return difference ? NULL : path + size + 2;
 }
 
+static int check_token(void *page, struct http_request *request, struct ration **ration,
+                       struct error *err)
+{
+    (void)ration;
+    return after_token(page, http_path(request)) ? 0 : error_set(err, "the token is wrong");
+}
+
 static void handle(void *context, struct http_request *request, struct http_reply *reply)
 {
     struct private_page *page = context;
@@ -37,8 +44,12 @@ static void handle(void *context, struct http_request *request, struct http_repl
 
 int private_page_start(struct private_page *page, int port, struct error *err)
 {
-    struct http_options options = {
-        .max_head = 32 * KIB, .max_body = 16 * MIB, .handler = handle, .context = page};
+    struct http_options options = {.max_head = 32 * KIB,
+                                   .max_body = 16 * MIB,
+                                   .connections = 4096,
+                                   .payer = check_token,
+                                   .handler = handle,
+                                   .context = page};
     int listener = listener_open("127.0.0.1", &port, err);
 
     random_token(page->token);

@@ -56,6 +56,43 @@ test_vdb_files_are_followed_while_the_server_runs() {
     same "$(value first SchemaServlet/getAllTables vdbName=lab)" t
 }
 
+served_serial() {
+    port=${URL##*:}
+    openssl s_client -connect "localhost:${port%%/*}" </dev/null 2>/dev/null | openssl x509 -noout -serial
+}
+
+serves_its_file() {
+    [[ $(served_serial) == "$(openssl x509 -in pki/host.crt -noout -serial)" ]]
+}
+
+test_a_renewed_certificate_drops_no_stream() {
+    start_server
+    create_table first "CREATE TABLE t (n INTEGER)" ::RW
+    rgma --format csv -c "set query C" -c "select n from t" >stream &
+    eventually grep -qx n stream
+    issue host "/O=Test/CN=localhost" ca basicConstraints=CA:FALSE subjectAltName=DNS:localhost
+    eventually serves_its_file
+    renewed=$(served_serial)
+
+    issue host "/O=Test/CN=other" ca basicConstraints=CA:FALSE subjectAltName=DNS:other
+    eventually grep -q "as it was: pki/host.crt has another subject" server.log
+    echo broken >pki/host.key
+    kill -HUP "$server"
+    eventually grep -q "read the VDB files again" server.log
+    holds server.log "as it was: pki/host.key is not the key"
+    same "$(served_serial)" "$renewed"
+    rgma -c "insert into t values (7)"
+    eventually grep -qx 7 stream
+}
+
+test_lines_for_the_journal_have_a_priority_and_no_name() {
+    touch log
+    # shellcheck disable=SC2094 # only its inode is read
+    JOURNAL_STREAM=$(stat -c %d:%i log) rgmad --data data --idle-exit 1 2>log
+    holds log '^<6>listening on'
+    JOURNAL_STREAM=$(stat -c %d:%i log) refuses 1 '^rgmad: ' rgmad --data log/data
+}
+
 test_a_server_that_cannot_start_says_why() {
     cp -r "$AUTHORITY/pki" .
     tls=(rgmad --data data --listen localhost:0 --ca-dir pki/trusted --cert pki/host.crt)
