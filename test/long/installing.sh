@@ -115,10 +115,10 @@ test_the_archive_without_root_or_optional_libraries() {
     says_without 1 OTF2 'grm export --format otf2 -o out ring.grm'
     says_without 1 PostgreSQL 'rgmad --data data --postgres dbname=any'
     says_without 1 PVM 'grm doctor master1'
-    says_without 0 PVM 'grm run -- sh -c "master1 || true"'
-    says_without 0 LLVM 'grm run -- /mnt/openmp'
-    says_without 0 LLVM 'grm run -- env LD_PRELOAD=$HOME/tools/lib/grm/libgrm-preload.so:libomp.so.5 /mnt/openmp'
-    says_without 125 LLVM 'grm run --openmp llvm -- /mnt/openmp'
+    says_without 0 PVM 'grm run -o t.grm -- sh -c "master1 || true"'
+    says_without 0 LLVM 'grm run -o t.grm -- /mnt/openmp'
+    says_without 0 LLVM 'grm run -o t.grm -- sh -c "LD_PRELOAD=\$LD_PRELOAD:libomp.so.5 /mnt/openmp"'
+    says_without 125 LLVM 'grm run -o t.grm --openmp llvm -- /mnt/openmp'
 }
 
 # says_without STATUS PART COMMAND
