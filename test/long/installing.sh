@@ -129,21 +129,38 @@ says_without() {
 
 test_arm64() {
     [[ $(uname -m) == x86_64 ]] || skip "this is no cross-build here"
+    local libraries
+    libraries="$("$SOURCE/scripts/install-deps" --list libraries) pkgconf libcmocka-dev libpq-dev libomp-dev pvm-dev
+        libopen-trace-format2-dev libmpich12"
     new_root arm64 bare
     as root 'dpkg --add-architecture arm64'
-    install_packages make git qemu-user crossbuild-essential-arm64 \
-        "$( (echo pkgconf libcmocka-dev libpq-dev && "$SOURCE/scripts/install-deps" --list libraries) |
-            xargs printf '%s:arm64 ')"
+    install_packages make git qemu-user crossbuild-essential-arm64 gfortran-aarch64-linux-gnu mpich \
+        "$(xargs printf '%s:arm64 ' <<<"$libraries")"
     publish_source
-    # The tests start rgmad, for which this kernel need not know of QEMU.
+    # MPICH's own compiler is an arm64 package that cannot be installed beside the cross-compiler.
+    as user 'apt-get download libmpich-dev:arm64 && dpkg -x libmpich-dev_*.deb mpich'
+    install /dev/stdin mpicc <<'END'
+#!/bin/sh
+[ "$1" = -show ] && show=echo && shift
+$show aarch64-linux-gnu-gcc -I/home/user/mpich/usr/include/aarch64-linux-gnu/mpich "$@" -l:libmpich.so.12
+END
+    # Our programs start each other, for which this kernel need not know of QEMU.
+    install /dev/stdin emulate <<'END'
+#!/bin/sh
+exec qemu-aarch64 "$0.arm64" "$@"
+END
     as user "$CLONE"'
-        ./configure --host=aarch64-linux-gnu CPPFLAGS=-Werror && make all unit-tests
-        for program in build/bin/rgmad $(find build/test/unit -type f); do
+        ./configure --host=aarch64-linux-gnu MPICC=/mnt/mpicc CPPFLAGS=-Werror --with-{openmp,pvm,fortran,otf2,postgres}
+        make install prefix=$HOME/tools build/examples/ring unit-tests
+        tests=$(find build/test/unit -type f)
+        for program in build/{bin,libexec}/* build/examples/ring $tests; do
             mv $program $program.arm64
-            printf "#!/bin/sh\nexec qemu-aarch64 \"\$0.arm64\" \"\$@\"\n" | install /dev/stdin $program
+            cp /mnt/emulate $program
         done
-        TEST_TIMEOUT=1800 test/run $(find build/test/unit -type f ! -name "*.arm64")' | tee printed
-    same "$(grep -c '^ok  ' printed)" "$(git -C source.git ls-tree HEAD test/unit/ | wc -l)"
+        build/bin/grm run -o /mnt/t.grm -- mpiexec.mpich -np 2 build/examples/ring 10
+        TEST_TIMEOUT=1800 test/run $tests' | tee printed
+    same "$(grep -c '^ok  ' printed)" "$(git -C "$SOURCE" ls-tree HEAD test/unit/ | wc -l)"
+    same "$(ask "SELECT Sender, count(*) FROM Message WHERE ReceiveNs >= SendNs GROUP BY 1")" "0,10 1,10"
 }
 
 run_tests
