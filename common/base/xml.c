@@ -1,6 +1,7 @@
 #include "common/base/xml.h"
 
 #include <expat.h>
+#include <limits.h>
 #include <stdlib.h>
 
 struct reading {
@@ -52,6 +53,26 @@ static void on_end(void *context, const char *name)
         reading->open = reading->open->parent;
 }
 
+/* Entities and default attributes would let a short document stand for a huge one. */
+static void on_doctype(void *context, const char *name, const char *system, const char *public,
+                       int has_definitions)
+{
+    (void)name, (void)system, (void)public;
+    if (has_definitions)
+        XML_StopParser(((struct reading *)context)->parser, false);
+}
+
+static int explain(XML_Parser parser, struct error *err)
+{
+    enum XML_Error code = XML_GetErrorCode(parser);
+
+    if (code == XML_ERROR_NO_MEMORY)
+        return error_no_memory(err);
+    return error_set(err, "line %lu: %s", XML_GetCurrentLineNumber(parser),
+                     code == XML_ERROR_ABORTED ? "a DOCTYPE may not define anything"
+                                               : XML_ErrorString(code));
+}
+
 struct xml *xml_parse(const char *bytes, size_t size, struct error *err)
 {
     struct reading reading = {.parser = XML_ParserCreate(NULL)};
@@ -64,9 +85,11 @@ struct xml *xml_parse(const char *bytes, size_t size, struct error *err)
     XML_SetUserData(reading.parser, &reading);
     XML_SetElementHandler(reading.parser, on_start, on_end);
     XML_SetCharacterDataHandler(reading.parser, on_text);
-    if (!XML_Parse(reading.parser, bytes, (int)size, true))
-        status = error_set(err, "line %lu: %s", XML_GetCurrentLineNumber(reading.parser),
-                           XML_ErrorString(XML_GetErrorCode(reading.parser)));
+    XML_SetStartDoctypeDeclHandler(reading.parser, on_doctype);
+    if (size > INT_MAX)
+        status = error_set(err, "it is larger than 2 GB");
+    else if (!XML_Parse(reading.parser, bytes, (int)size, true))
+        status = explain(reading.parser, err);
     else if (reading.failed)
         status = error_no_memory(err);
     XML_ParserFree(reading.parser);

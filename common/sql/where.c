@@ -1,13 +1,16 @@
 #include "common/sql/where.h"
 
-enum { MAX_DEPTH = 100 };
+#include "common/table/like.h"
+
+/* No statement is long enough for so many tests, but a predicate has no length of its own. */
+enum { MAX_DEPTH = 100, MAX_TESTS = 1000000 };
 
 /* Each function returns NULL after filling `err`. */
 struct parser {
     struct token token;
     const struct table *table;
     struct buffer text;
-    int depth;
+    int depth, tests;
     struct error *err;
 };
 
@@ -17,6 +20,13 @@ static struct condition *fail(struct parser *parser, const char *expected, struc
 {
     token_unexpected(parser->token, expected, parser->err);
     condition_free(made);
+    return NULL;
+}
+
+static struct condition *exceed(struct parser *parser, const char *format, int limit)
+{
+    error_set(parser->err, format, limit);
+    parser->err->place = parser->token.text;
     return NULL;
 }
 
@@ -32,8 +42,15 @@ static struct condition *parse_operand(struct parser *parser, enum condition_kin
     struct token start = parser->token;
     struct value literal;
 
+    if (++parser->tests > MAX_TESTS)
+        return exceed(parser, "a condition may have at most %d terms", MAX_TESTS);
+    if (start.size > VALUE_MAX_TEXT + 1)
+        return exceed(parser, "a string must be shorter than %d MB", VALUE_MAX_TEXT >> 20);
     if (!token_accept_literal(&parser->token, &literal, &parser->text))
         return fail(parser, "a number or a string", NULL);
+    if (kind == CONDITION_LIKE && literal.type == VALUE_TEXT &&
+        strlen(literal.text) > LIKE_MAX_PATTERN)
+        return exceed(parser, "a pattern of LIKE may have at most %d bytes", LIKE_MAX_PATTERN);
     if (condition_can_compare(kind, definition, &literal))
         return condition_test(kind, column, literal);
     error_set(parser->err, "column %s is of type %s, and cannot be compared so with %.*s",
@@ -117,7 +134,9 @@ static struct condition *parse_one(struct parser *parser)
     struct condition *one;
 
     if (++parser->depth > MAX_DEPTH)
-        one = fail(parser, "less nesting", NULL);
+        one = exceed(parser, "a condition may be nested at most %d deep", MAX_DEPTH);
+    else if (++parser->tests > MAX_TESTS)
+        one = exceed(parser, "a condition may have at most %d terms", MAX_TESTS);
     else if (token_accept(&parser->token, "NOT"))
         one = condition_not(parse_one(parser));
     else if (token_accept(&parser->token, "("))

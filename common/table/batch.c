@@ -1,5 +1,7 @@
 #include "common/table/batch.h"
 
+#include "common/base/number.h"
+
 #include <strings.h>
 
 static const struct frame_column *match_column(const struct frame *frame, size_t position,
@@ -8,6 +10,15 @@ static const struct frame_column *match_column(const struct frame *frame, size_t
     if (position < frame->column_count && !strcmp(frame->columns[position].name, name))
         return &frame->columns[position];
     return frame_find_column(frame, name);
+}
+
+/* Memory is kept from frame to frame, and would add up if each had its large texts elsewhere. */
+static void shed_texts(struct batch_slot *slot)
+{
+    size_t room = slot->vector.strings.capacity;
+
+    if (room > MIB && room / 4 > frame_column_text_size(slot->source))
+        buffer_free(&slot->vector.strings);
 }
 
 int batch_load(struct batch *batch, struct frame *frame, const struct table *table,
@@ -32,6 +43,7 @@ int batch_load(struct batch *batch, struct frame *frame, const struct table *tab
                              value_type_name(wanted->type), value_type_name(source->type));
         batch->slots.items[i].source = source;
         batch->slots.items[i].decoded = false;
+        shed_texts(&batch->slots.items[i]);
     }
     batch->rows = frame->rows;
     return 0;

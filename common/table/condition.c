@@ -1,5 +1,6 @@
 #include "common/table/condition.h"
 
+#include "common/table/like.h"
 #include "common/table/timestamp.h"
 
 #include <math.h>
@@ -10,7 +11,8 @@ bool condition_can_compare(enum condition_kind kind, const struct column *column
     int64_t microseconds;
 
     if (kind == CONDITION_LIKE)
-        return column->type == VALUE_TEXT && literal->type == VALUE_TEXT;
+        return column->type == VALUE_TEXT && literal->type == VALUE_TEXT &&
+               strlen(literal->text) <= LIKE_MAX_PATTERN;
     if (column->type == VALUE_REAL && literal->type == VALUE_INTEGER &&
         literal->integer >= -EXACT_REAL && literal->integer <= EXACT_REAL)
         *literal = value_real((double)literal->integer);

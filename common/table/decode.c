@@ -43,10 +43,14 @@ static struct bytes open_payload(struct vector *vector, const struct frame_colum
     if (column->type != VALUE_TEXT)
         return in;
 
-    struct bytes strings = get_sized_block(&in, &vector->strings, FRAME_MAX_SIZE);
-    while (!strings.failed && strings.at < strings.end && vector->texts.count < FRAME_MAX_ROWS)
-        if (!ARRAY_PUSH(vector->texts, bytes_get_name(&strings)))
+    struct bytes strings = get_sized_block(&in, &vector->strings, FRAME_MAX_TEXT);
+    while (!strings.failed && strings.at < strings.end && vector->texts.count < FRAME_MAX_ROWS) {
+        const char *text = bytes_get_name(&strings);
+
+        strings.failed |= (const char *)strings.at - text > (ptrdiff_t)VALUE_MAX_TEXT;
+        if (!ARRAY_PUSH(vector->texts, text))
             strings.failed = vector->strings.failed = true;
+    }
     in.failed |= strings.failed || strings.at != strings.end || column->min < 0 ||
                  (size_t)column->max >= vector->texts.count;
     return in;
@@ -263,6 +267,9 @@ int decode_column(struct vector *vector, const struct frame_column *column, size
 
 int decode_dictionary(struct vector *vector, const struct frame_column *column, struct error *err)
 {
+    vector->texts.count = 0;
+    if (!frame_column_has_values(column))
+        return 0;
     return open_payload(vector, column).failed ? explain_failure(vector, column, err) : 0;
 }
 

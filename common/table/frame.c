@@ -1,6 +1,7 @@
 #include "common/table/frame.h"
 
 #include "common/base/file.h"
+#include "common/base/number.h"
 #include "common/table/bytes.h"
 
 #include <strings.h>
@@ -58,6 +59,29 @@ static void parse_column(struct bytes *in, const struct frame *frame, struct fra
     column->payload = bytes_take(in, column->payload_size);
 }
 
+size_t frame_column_text_size(const struct frame_column *column)
+{
+    if (!column || column->type != VALUE_TEXT)
+        return 0;
+    return bytes_get_unsigned(
+        &(struct bytes){column->payload, column->payload + column->payload_size, false},
+        UINT32_MAX);
+}
+
+static int check_unpacked_size(const struct frame *frame, struct error *err)
+{
+    size_t text_size = 0;
+
+    for (size_t i = 0; i < frame->column_count; i++)
+        text_size += frame_column_text_size(&frame->columns[i]);
+    if (text_size > FRAME_MAX_TEXT)
+        return error_set(err, "a batch of rows may have at most %zu MB of text",
+                         FRAME_MAX_TEXT / MIB);
+    if (frame->rows * frame->column_count > FRAME_MAX_CELLS)
+        return error_set(err, "a batch of rows may have at most %zu values", FRAME_MAX_CELLS);
+    return 0;
+}
+
 /* In a large frame each name is on a page of its own, and a scan that skips the frame would touch
  * them all. */
 static void gather_names(struct frame *frame, char *room, size_t size)
@@ -100,8 +124,10 @@ static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
     }
     for (size_t i = 0; i < count; i++)
         parse_column(&in, frame, &frame->columns[i]);
-    if (in.failed || in.at != in.end) {
-        damaged(err, "bad header");
+
+    int status =
+        in.failed || in.at != in.end ? damaged(err, "bad header") : check_unpacked_size(frame, err);
+    if (status < 0) {
         free(frame);
         return NULL;
     }
@@ -152,6 +178,14 @@ struct frame *frame_read(int fd, int64_t offset, size_t size, struct error *err)
         frame = frame_parse(bytes, size, err);
     free(bytes);
     return frame;
+}
+
+uint64_t frame_digest(uint64_t before, const struct frame *frame)
+{
+    uint64_t sum;
+
+    memcpy(&sum, frame->bytes + CHECKSUM_AT, sizeof sum);
+    return number_mix(before, sum);
 }
 
 struct frame *frame_share(struct frame *frame)

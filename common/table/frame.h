@@ -14,6 +14,9 @@
 #define FRAME_MAX_SIZE ((size_t)64 << 20)
 #define FRAME_MAX_ROWS 65536
 #define FRAME_MAX_COLUMNS 2000
+/* These two bound what a small frame can unpack to. */
+#define FRAME_MAX_CELLS ((size_t)32 << 20)
+#define FRAME_MAX_TEXT ((size_t)128 << 20)
 
 /* These numbers are part of the frame format. */
 enum encoding {
@@ -85,6 +88,12 @@ struct frame *frame_parse(const void *bytes, size_t available, struct error *err
 /* Appends each frame in `bytes` to `frames`. */
 int frame_parse_all(const void *bytes, size_t size, frame_list *frames, struct error *err);
 struct frame *frame_read(int fd, int64_t offset, size_t size, struct error *err);
+
+/* Folds the frame into the digest of those before it, which then vouches for them and their order.
+ */
+uint64_t frame_digest(uint64_t before, const struct frame *frame);
+/* The size of the column's texts, once they are unpacked. It takes NULL. */
+size_t frame_column_text_size(const struct frame_column *column);
 
 struct frame *frame_share(struct frame *frame);
 void frame_release(struct frame *frame); /* accepts NULL */
