@@ -76,9 +76,10 @@ void process_look(struct process *process)
     if (!ARRAY_RESERVE(process->threads, rings))
         output_fail_for_memory(process->output);
     else
-        for (; process->threads.count < rings; process->threads.count++)
-            thread_init(&process->threads.items[process->threads.count], process,
-                        process->threads.count);
+        while (process->threads.count < rings &&
+               thread_init(&process->threads.items[process->threads.count], process,
+                           process->threads.count))
+            process->threads.count++;
     for (size_t i = 0; i < process->threads.count; i++)
         thread_look(&process->threads.items[i]);
 }

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* From the C++ library, whose header C cannot read. */
@@ -26,8 +27,12 @@ struct module {
 
 static bool open_file(struct module *module, const char *name, const char *path, uint32_t build)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    struct stat about; /* the process may name anything, and opening a device can have effects */
+    int fd = stat(path, &about) == 0 && S_ISREG(about.st_mode)
+                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
     const unsigned char *id;
 
     module->session = fd < 0 ? NULL : dwfl_begin(&callbacks);

@@ -9,20 +9,19 @@ enum { CHUNKS_PER_SWEEP = 64 };
 /* How long a thread that was stopped in the middle of an event holds the watermark back. */
 #define UNSETTLED_LIMIT (2 * SECOND)
 
-static bool is_chunk(const struct process *process, uint64_t offset)
+static bool is_in_chunk(const struct process *process, uint64_t offset)
 {
-    return offset >= process->layout.chunks && offset < process->layout.size &&
-           offset % CHUNK_SIZE == 0;
+    return offset > process->layout.chunks && offset <= process->layout.size && offset % 8 == 0;
 }
 
-void thread_init(struct thread *thread, struct process *process, size_t ring)
+bool thread_init(struct thread *thread, struct process *process, size_t ring)
 {
     *thread = (struct thread){
         .process = process, .ring = (struct ring *)(process->base + process->layout.rings) + ring};
 
     uint64_t first = *(volatile uint64_t *)&thread->ring->first_chunk;
-    thread->tail =
-        (is_chunk(process, first) ? first : process->layout.chunks) + sizeof(struct chunk);
+    thread->tail = first + sizeof(struct chunk);
+    return first || thread->ring->head;
 }
 
 void thread_free(struct thread *thread)
@@ -161,6 +160,8 @@ static bool read_chunk(struct output *output, struct thread *thread)
     const char *base = thread->process->base;
     size_t at = thread->tail, head = thread->head, end = roundup(at, CHUNK_SIZE);
 
+    if (!is_in_chunk(thread->process, at) || !is_in_chunk(thread->process, head))
+        return false;
     while (at != head) {
         if (at + sizeof(struct record) > end)
             return false;
@@ -174,7 +175,7 @@ static bool read_chunk(struct output *output, struct thread *thread)
             thread->tail = record.ticks + sizeof(struct chunk);
             atomic_store_explicit(&thread->ring->released, ++thread->released,
                                   memory_order_release);
-            return is_chunk(thread->process, record.ticks);
+            return record.ticks % CHUNK_SIZE == 0 && is_in_chunk(thread->process, thread->tail);
         }
         read_record(output, thread, record, base + at);
         at += record_size(record);

@@ -34,7 +34,8 @@ struct thread {
     } polls;
 };
 
-void thread_init(struct thread *thread, struct process *process, size_t ring);
+/* False for a ring that was never set up, whatever the header counts. */
+bool thread_init(struct thread *thread, struct process *process, size_t ring);
 void thread_free(struct thread *thread);
 
 /* These are the steps of their namesakes in process.h. */
