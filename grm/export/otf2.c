@@ -85,12 +85,34 @@ static const struct otf2_thing *obtain(struct map *things, struct otf2_thing wan
     return thing;
 }
 
+/* A damaged trace may have events of a process that has no row. Those get the last places. */
+static bool place_new_processes(struct otf2_export *self)
+{
+    const struct map *all = &self->trace->processes;
+
+    if (self->processes.count == all->count)
+        return true;
+    if (!ARRAY_RESERVE(self->processes, all->count) || !ARRAY_RESERVE(self->places, all->count))
+        return false;
+
+    size_t known = self->processes.count;
+    MAP_EACH (struct trace_process, process, all)
+        if (process->index >= known)
+            self->processes.items[self->processes.count++] = process;
+    qsort((void *)(self->processes.items + known), all->count - known,
+          sizeof *self->processes.items, trace_compare_ranks);
+    for (size_t i = known; i < all->count; i++)
+        self->places.items[self->processes.items[i]->index] = (uint32_t)i;
+    return true;
+}
+
 static struct otf2_location *location_at(struct otf2_export *self,
                                          const struct trace_thread *thread, int64_t time)
 {
-    struct otf2_location *location = ARRAY_RESERVE(self->locations, thread->index + 1)
-                                         ? &self->locations.items[thread->index]
-                                         : NULL;
+    struct otf2_location *location =
+        place_new_processes(self) && ARRAY_RESERVE(self->locations, thread->index + 1)
+            ? &self->locations.items[thread->index]
+            : NULL;
 
     if (!location || (!location->writer && !(location->writer = OTF2_Archive_GetEvtWriter(
                                                  self->archive, otf2_location_of(self, thread)))))
@@ -108,7 +130,7 @@ static uint32_t place_of(const struct otf2_export *self, const struct trace_thre
     const struct trace_process *process =
         members_process(&self->members, thread->process->world, rank);
 
-    return process ? self->places[process->index] : OTF2_UNDEFINED_UINT32;
+    return process ? self->places.items[process->index] : OTF2_UNDEFINED_UINT32;
 }
 
 /* OTF2 cannot name a peer that has no location, so a message to or from one is left out. */
@@ -197,18 +219,10 @@ static bool put_end(void *context, const struct block *block)
 
 static int order_processes(struct otf2_export *self, struct error *err)
 {
-    if (!self->trace->processes.count)
+    if (!self->trace->processes.count && !self->trace->event_count)
         return error_set(err, "the trace has no process, and OTF2 needs one");
-    if (!ARRAY_RESERVE(self->processes, self->trace->processes.count) ||
-        !(self->places = calloc(self->trace->processes.count, sizeof *self->places)))
-        return error_no_memory(err);
-    MAP_EACH (struct trace_process, process, &self->trace->processes)
-        self->processes.items[self->processes.count++] = process;
-    qsort((void *)self->processes.items, self->processes.count, sizeof *self->processes.items,
-          trace_compare_ranks);
-    for (size_t i = 0; i < self->processes.count; i++)
-        self->places[self->processes.items[i]->index] = (uint32_t)i;
-    return members_read(&self->members, self->trace, err);
+    return place_new_processes(self) ? members_read(&self->members, self->trace, err)
+                                     : error_no_memory(err);
 }
 
 static int write_archive(struct otf2_export *self, struct error *err)
@@ -254,6 +268,6 @@ int export_otf2(struct trace *trace, const char *path, struct error *err)
     map_free(&self.comms);
     free(self.locations.items);
     free((void *)self.processes.items);
-    free(self.places);
+    free(self.places.items);
     return *its_own.message ? error_set(err, "%s", its_own.message) : status;
 }

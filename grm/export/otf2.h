@@ -30,7 +30,7 @@ struct otf2_export {
     struct map regions, counters, comms;
     ARRAY(struct otf2_location) locations;         /* by thread index */
     ARRAY(const struct trace_process *) processes; /* in order of world and rank */
-    uint32_t *places;                              /* in those, by process index */
+    ARRAY(uint32_t) places;                        /* in those, by process index */
     uint64_t first_time, last_time;
 };
 
@@ -38,7 +38,7 @@ struct otf2_export {
 static inline OTF2_LocationRef otf2_location_of(const struct otf2_export *self,
                                                 const struct trace_thread *thread)
 {
-    return (uint64_t)(uint32_t)thread->number << 32 | self->places[thread->process->index];
+    return (uint64_t)(uint32_t)thread->number << 32 | self->places.items[thread->process->index];
 }
 
 /* False if memory ran out. */

@@ -105,7 +105,7 @@ static void define_comm(struct definer *self, const struct otf2_thing *comm)
                   : export->processes.items[i];
 
         if (process && process->world == comm->world)
-            self->members[count++] = export->places[process->index];
+            self->members[count++] = export->places.items[process->index];
     }
     snprintf(name, sizeof name, comm->comm ? "communicator %lld" : "MPI_COMM_WORLD",
              (long long)comm->comm);
