@@ -131,7 +131,8 @@ static void *take_block(void *context)
         self->failed = (self->importer->columns.count ? take_row(self, record)
                                                       : take_heading(self, record.field_count)) < 0;
         self->importer->line += 1 + record.lines;
-        self->starts += record.field_count;
+        if (record.field_count)
+            self->starts += record.field_count;
     }
     return NULL;
 }

@@ -2,37 +2,9 @@
 #include "cli/import/importer.h"
 #include "cli/output.h"
 #include "cli/producers.h"
-#include "common/base/text.h"
 #include "librgma/definition.h"
 
 #include <unistd.h>
-
-static int read_file(struct importer *self, FILE *file, struct error *err)
-{
-    char *line = NULL;
-    const char *first = "";
-    size_t capacity = 0;
-    bool has_mark = false;
-    int status = 0;
-
-    for (ssize_t size; !first[strspn(first, " \t\r\n,;")] && status == 0; self->line++) {
-        if ((size = getline(&line, &capacity, file)) < 0)
-            status = ferror(file) ? error_system(err, "cannot read %s", self->path) : 1;
-        else if (strlen(line) < (size_t)size)
-            status =
-                error_set(err, "%s has zero bytes, as UTF-16 does; save it as UTF-8", self->path);
-        else
-            has_mark |= (first = text_after_mark(line)) != line;
-    }
-    if (status == 0)
-        status = strchr("{[", first[strspn(first, " \t")])
-                     ? import_json(self, file, first, err)
-                     : import_csv(self, file, first, has_mark, err);
-    free(line);
-    if (status == 0 && ferror(file))
-        return error_system(err, "cannot read %s", self->path);
-    return status ? -(status < 0) : importer_flush(self, err);
-}
 
 static int report(const struct importer *self, int status, struct invocation *call)
 {
@@ -65,7 +37,7 @@ static int import(struct invocation *call, const char *path, FILE *file, const c
     if (definition_fetch(NULL, table, &self.table, NULL, &call->err) == 0 &&
         (self.outlet = plan_outlet(plan, table, &call->err))) {
         self.publisher = plan->publisher;
-        status = report(&self, read_file(&self, file, &call->err), call);
+        status = report(&self, importer_read(&self, file, &call->err), call);
         builder_free(&self.outlet->builder);
         publisher_discard(self.publisher);
     }

@@ -2,6 +2,7 @@
 
 #include "cli/interrupt.h"
 #include "cli/output.h"
+#include "common/base/text.h"
 #include "common/sql/exact.h"
 
 int importer_add_column(struct importer *self, const char *name, struct error *err)
@@ -38,6 +39,19 @@ void importer_set(struct importer *self, size_t column, const char *text)
         importer_refuse(self, self->columns.items[column]->name, err.message);
 }
 
+/* The server stamps either all of a frame's rows or none. */
+static int add_row(struct importer *self, struct error *err)
+{
+    bool has_timestamp = false;
+
+    for (size_t i = 0; i < self->columns.count; i++)
+        has_timestamp |= self->columns.items[i]->metadata && self->row[i].type;
+    if (has_timestamp != self->has_timestamps && importer_flush(self, err) < 0)
+        return -1;
+    self->has_timestamps = has_timestamp;
+    return builder_add_row(&self->outlet->builder, self->row, err);
+}
+
 int importer_end_record(struct importer *self, struct error *err)
 {
     struct builder *builder = &self->outlet->builder;
@@ -47,7 +61,7 @@ int importer_end_record(struct importer *self, struct error *err)
             !self->columns.items[i]->metadata)
             importer_refuse(self, self->columns.items[i]->name, "it needs a value");
 
-    int status = self->row_is_bad ? 0 : builder_add_row(builder, self->row, err);
+    int status = self->row_is_bad ? 0 : add_row(self, err);
     self->refused += self->row_is_bad;
     self->last_built_line = self->line;
     self->row_is_bad = false;
@@ -69,4 +83,31 @@ int importer_flush(struct importer *self, struct error *err)
     if (self->shows_progress)
         fprintf(stderr, "\r%zu rows", self->stored);
     return 0;
+}
+
+int importer_read(struct importer *self, FILE *file, struct error *err)
+{
+    char *line = NULL;
+    const char *first = "";
+    size_t capacity = 0;
+    bool has_mark = false;
+    int status = 0;
+
+    for (ssize_t size; !first[strspn(first, " \t\r\n,;")] && status == 0; self->line++) {
+        if ((size = getline(&line, &capacity, file)) < 0)
+            status = ferror(file) ? error_system(err, "cannot read %s", self->path) : 1;
+        else if (strlen(line) < (size_t)size)
+            status =
+                error_set(err, "%s has zero bytes, as UTF-16 does; save it as UTF-8", self->path);
+        else
+            has_mark |= (first = text_after_mark(line)) != line;
+    }
+    if (status == 0)
+        status = strchr("{[", first[strspn(first, " \t")])
+                     ? import_json(self, file, first, err)
+                     : import_csv(self, file, first, has_mark, err);
+    free(line);
+    if (status == 0 && ferror(file))
+        return error_system(err, "cannot read %s", self->path);
+    return status ? -(status < 0) : importer_flush(self, err);
 }

@@ -13,9 +13,13 @@ struct importer {
     struct value *row;
     char (*scratch)[VALUE_SPELLING_SIZE];
     bool row_is_bad;
-    size_t line; /* where the record starts */
+    bool has_timestamps; /* the rows that wait to be sent */
+    size_t line;         /* where the record starts */
     size_t stored, refused, last_stored_line, last_built_line;
 };
+
+/* Publishes the whole file, whichever of the two formats it has. */
+int importer_read(struct importer *self, FILE *file, struct error *err);
 
 /* Adds a column to the records, before the first. */
 int importer_add_column(struct importer *self, const char *name, struct error *err);
