@@ -8,6 +8,8 @@ struct frame_reader {
     int fd;
     int64_t offset;        /* of the next frame */
     int64_t damaged_bytes; /* stepped over so far */
+    size_t checked_in_vain;
+    bool is_doubtful; /* its header is wrong, and no frame has been found yet */
     int64_t buffer_offset;
     bool is_remote;      /* set it if another host writes the file */
     int64_t stuck_since; /* at what looks like damage, or 0 */

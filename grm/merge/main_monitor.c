@@ -37,7 +37,13 @@ void main_monitor_cannot_write(struct main_monitor *monitor, const struct error 
              why->message);
 }
 
-static int write_cut(struct main_monitor *monitor, int fd, struct error *err)
+static int append(struct main_monitor *monitor, const struct frame *frame, struct error *err)
+{
+    monitor->digest = frame_digest(monitor->digest, frame);
+    return file_write(monitor->output->fd, frame->bytes, frame->size, err);
+}
+
+static int write_cut(struct main_monitor *monitor, struct error *err)
 {
     struct value row[Dropped_COLUMNS] = {[Dropped_Job] = value_text(monitor->job),
                                          [Dropped_Reason] = value_text(REASON_SIZE),
@@ -50,7 +56,7 @@ static int write_cut(struct main_monitor *monitor, int fd, struct error *err)
             ? NULL
             : builder_finish(&builder, (struct frame_label){.table = table->full_name},
                              COMPRESSION_NONE, err);
-    int status = frame ? file_write(fd, frame->bytes, frame->size, err) : -1;
+    int status = frame ? append(monitor, frame, err) : -1;
 
     frame_release(frame);
     builder_free(&builder);
@@ -70,15 +76,45 @@ static bool write_frame(struct main_monitor *monitor, const struct frame *frame)
     if (had_room && (monitor->room -= (int64_t)frame->size) < 0) {
         log_line("%s has reached its size limit; the job goes on, and the trace stops here",
                  output->path);
-        status = write_cut(monitor, output->fd, &err);
+        status = write_cut(monitor, &err);
     }
 
     bool wanted = monitor->room >= 0 || table == TABLE_Job || table == TABLE_Process;
-    if (status < 0 || (wanted && file_write(output->fd, frame->bytes, frame->size, &err) < 0))
+    if (status < 0 || (wanted && append(monitor, frame, &err) < 0))
         main_monitor_cannot_write(monitor, &err);
     if (table == TABLE_Clock && frame_column_has_values(frame_find_column(frame, "WatermarkNs")))
         monitor->watermark = frame_find_column(frame, "WatermarkNs")->min;
     return wanted && !monitor->cannot_write;
+}
+
+static struct frame *with_digest(const struct frame *frame, struct value digest, struct error *err)
+{
+    struct buffer out = {0};
+
+    frame_begin(&out, frame->label, frame->rows, frame->column_count + 1, frame->patterns);
+    for (size_t i = 0; i < frame->column_count; i++)
+        frame_put_column(&out, frame->columns[i].name, &frame->columns[i]);
+    encode_constant(&out, frame->rows, DIGEST_COLUMN, digest);
+
+    struct frame *whole = frame_end(&out, err);
+    buffer_free(&out);
+    return whole;
+}
+
+static void write_last_frames(struct main_monitor *monitor)
+{
+    const frame_list *frames = &monitor->last_frames;
+    struct error err;
+
+    for (size_t i = 0; i < frames->count && !monitor->cannot_write; i++) {
+        struct frame *frame = with_digest(
+            frames->items[i],
+            i + 1 < frames->count ? value_null() : value_integer((int64_t)monitor->digest), &err);
+
+        if (!frame || append(monitor, frame, &err) < 0)
+            main_monitor_cannot_write(monitor, &err);
+        frame_release(frame);
+    }
 }
 
 static int take_frame(struct main_monitor *monitor, struct frame *frame, struct error *err)
@@ -182,13 +218,20 @@ static int follow(struct main_monitor *monitor, struct error *err)
     return 0;
 }
 
+static void warn_of_spool(void *unused, const char *warning)
+{
+    (void)unused;
+    log_warning(warning);
+}
+
 int main_monitor_run(struct main_monitor *monitor, struct error *err)
 {
     int status = follow(monitor, err);
 
     status |= read_spools(monitor, true, status < 0 ? &(struct error){0} : err);
-    for (size_t i = 0; has_ended(monitor) && i < monitor->last_frames.count; i++)
-        write_frame(monitor, monitor->last_frames.items[i]);
+    spools_describe_damage(&monitor->spools, warn_of_spool, NULL);
+    if (has_ended(monitor))
+        write_last_frames(monitor);
     if (has_ended(monitor) && !monitor->cannot_write)
         spools_remove(&monitor->spools);
     trace_output_unlock(monitor->output);

@@ -27,6 +27,7 @@ struct main_monitor {
     frame_list last_frames; /* a reader takes a row of Job with its end for the end of the trace */
     size_t commands;        /* that have begun; a job may have several */
     int64_t watermark;
+    uint64_t digest; /* of the frames that it has written */
     bool cannot_write;
 };
 

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ struct spool_file {
     struct frame_reader reader;
     struct frame *waiting; /* the last that was read, if it has not been visited */
     bool is_wanted, is_judged;
+    struct error failure; /* of the last attempt to read it; its message is empty for none */
     char name[];
 };
 
@@ -41,7 +43,7 @@ static int look_at(struct spools *spools, int folder, const char *name, struct e
         close(fd);
         return error_no_memory(err);
     }
-    file->reader.fd = fd;
+    file->reader = (struct frame_reader){fd, .is_remote = true};
     memcpy(file->name, name, size);
     return 0;
 }
@@ -78,15 +80,23 @@ struct reading {
     void *context;
 };
 
-/* Returns whether it visited any, or -1. Its monitor may have removed a file that cannot be read,
- * and what is missing in the end shows in the ledger. */
+static bool read_frame(struct spool_file *file, bool final)
+{
+    int status = frame_reader_next(&file->reader, !final, &file->waiting, &file->failure);
+
+    if (status >= 0)
+        *file->failure.message = '\0';
+    return status > 0;
+}
+
+/* Returns whether it visited any, or -1. */
 static int read_file(struct spools *spools, struct spool_file *file, struct reading reading,
                      struct error *err)
 {
     int status = 0;
 
     while (status >= 0 && (file->is_wanted || !file->is_judged) &&
-           (file->waiting || frame_reader_next(&file->reader, true, &file->waiting, err) > 0)) {
+           (file->waiting || read_frame(file, reading.final))) {
         if (!file->is_judged)
             file->is_wanted = !spools->job || is_of_job(file->waiting, spools->job);
         file->is_judged = true;
@@ -119,6 +129,25 @@ int spools_read(struct spools *spools, const struct ledger *ledger, bool final,
         }
     }
     return found;
+}
+
+void spools_describe_damage(const struct spools *spools, spool_warner *warn, void *context)
+{
+    MAP_EACH (struct spool_file, file, &spools->files) {
+        int64_t unread = MAX(lseek(file->reader.fd, 0, SEEK_END) - file->reader.offset, 0);
+        struct error warning = file->failure;
+
+        if (file->is_judged && (!file->is_wanted || unread + file->reader.damaged_bytes == 0))
+            continue;
+        if (*warning.message)
+            error_add_context(&warning, "%s/%s is left out", spools->folder, file->name);
+        else if (!file->is_judged)
+            error_set(&warning, "%s/%s has no whole frame", spools->folder, file->name);
+        else
+            error_set(&warning, "%s/%s is damaged or cut off: the rows in %lld bytes are missing",
+                      spools->folder, file->name, (long long)(file->reader.damaged_bytes + unread));
+        warn(context, warning.message);
+    }
 }
 
 void spools_remove(struct spools *spools)

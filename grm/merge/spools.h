@@ -22,6 +22,9 @@ typedef int spool_visitor(void *context, struct frame *frame, const struct frame
  * for the frames that are missing. */
 int spools_read(struct spools *spools, const struct ledger *ledger, bool final,
                 spool_visitor *visit, void *context, struct error *err);
+/* After the final reading: tells of each file that could not be read whole. */
+typedef void spool_warner(void *context, const char *warning);
+void spools_describe_damage(const struct spools *spools, spool_warner *warn, void *context);
 /* Removes the files that have been read to their end. */
 void spools_remove(struct spools *spools);
 /* Removes those that another run than this one has left. */

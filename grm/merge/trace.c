@@ -13,6 +13,8 @@
 
 /* A file that another host has not added to for so long is taken to have lost its writer. */
 #define ABANDONED (15 * SECOND)
+/* In the year 2116. The merge gives meanings of its own to times at the ends of the range. */
+#define LAST_TIME (INT64_MAX / 2)
 
 void trace_warn(struct trace *trace, const char *format, ...)
 {
@@ -95,11 +97,13 @@ static bool note_process(struct trace *trace, size_t row)
 static bool note_job(struct trace *trace, size_t row)
 {
     struct value written_on = batch_value(&trace->batch, Job_Host, row);
+    const struct frame_column *digest = frame_find_column(trace->batch.frame, DIGEST_COLUMN);
     char host[HOST_NAME_MAX + 1] = "";
 
     gethostname(host, HOST_NAME_MAX);
     trace->reader.is_remote = written_on.type && strcmp(written_on.text, host) != 0;
-    trace->job_ended |= batch_value(&trace->batch, Job_EndNs, row).type != VALUE_NULL;
+    trace->job_ended |= batch_value(&trace->batch, Job_EndNs, row).type != VALUE_NULL &&
+                        (!digest || frame_column_has_values(digest));
     return read_name(trace, Job_Job, row, &trace->job);
 }
 
@@ -167,6 +171,8 @@ static int note_events(struct trace *trace, const struct frame *frame, struct tr
 
     if (frame_column_has_nulls(times))
         return error_set(err, "events have no time");
+    if (times->min < 0 || times->max > LAST_TIME)
+        return error_set(err, "events have an impossible time");
     place->first_time = times->min;
     host->own.first_event = MIN(host->own.first_event, times->min);
     host->own.last_event = MAX(host->own.last_event, times->max);
@@ -180,7 +186,8 @@ static int note_frame(struct trace *trace, struct frame *frame, const struct fra
 {
     int table = grm_table_named(frame->label.table);
     int64_t monitor, gap = ledger_gap(&trace->ledger, frame);
-    struct trace_host *host = hosts_obtain(trace, frame_monitor(frame, &monitor) ? monitor : NONE);
+    bool has_monitor = frame_monitor(frame, &monitor);
+    struct trace_host *host = hosts_obtain(trace, has_monitor ? monitor : NONE);
     struct frame_place place = {reader->offset - (int64_t)frame->size, NONE, host,
                                 (uint32_t)frame->size, reader->fd};
 
@@ -201,6 +208,8 @@ static int note_frame(struct trace *trace, struct frame *frame, const struct fra
         return -1;
     if (trace->latest[table].table && note_keyed_rows(trace, (enum grm_table)table, frame, err) < 0)
         return -1;
+    host->has_more = has_monitor && table != TABLE_Job &&
+                     (table != TABLE_Clock || host->is_running || host->own.watermark == NONE);
     return ARRAY_PUSH(trace->places[table], place) ? 0 : error_no_memory(err);
 }
 
@@ -208,6 +217,21 @@ static int take_frame(void *trace, struct frame *frame, const struct frame_reade
                       struct error *err)
 {
     return note_frame(trace, frame, reader, err) < 0 ? trace_pass_over(trace, err) : 0;
+}
+
+static void take_warning(void *trace, const char *warning)
+{
+    trace_warn(trace, "%s", warning);
+}
+
+/* No gap in a monitor's numbers shows that its last frames are missing. */
+static size_t count_unfinished_hosts(const struct trace *trace)
+{
+    size_t count = 0;
+
+    MAP_EACH (struct trace_host, host, &trace->hosts)
+        count += host->has_more;
+    return count;
 }
 
 /* Whoever was still running when the trace ended has not been heard of since. */
@@ -228,7 +252,22 @@ static int finish(struct trace *trace, struct error *err)
         trace_warn(trace,
                    "%s stops before the end of its job: it was cut off, or grm run was killed",
                    trace->path);
+    else if (trace->cut == NONE && count_unfinished_hosts(trace))
+        trace_warn(trace, "%s lacks the last rows of %zu of its hosts", trace->path,
+                   count_unfinished_hosts(trace));
+    spools_describe_damage(&trace->spools, take_warning, trace);
     return 0;
+}
+
+static void note_digest(struct trace *trace, const struct frame *frame)
+{
+    const struct frame_column *stated = grm_table_named(frame->label.table) == TABLE_Job
+                                            ? frame_find_column(frame, DIGEST_COLUMN)
+                                            : NULL;
+
+    trace->is_disturbed |=
+        frame_column_has_values(stated) && (uint64_t)stated->min != trace->digest;
+    trace->digest = frame_digest(trace->digest, frame);
 }
 
 /* Notes when the file last changed. Opening it again has NFS look. */
@@ -262,6 +301,7 @@ static int read_file(struct trace *trace, struct error *err)
 
         if ((status = frame_reader_next(&trace->reader, growing, &frame, err)) <= 0)
             return status < 0 ? error_prefix(err, "%s", trace->path) : growing;
+        note_digest(trace, frame);
         status = take_frame(trace, frame, &trace->reader, err) < 0 ? -1 : 1;
         frame_release(frame);
     }
@@ -290,6 +330,9 @@ int trace_refresh(struct trace *trace, struct error *err)
             trace,
             "%s lacks %lld frames that were lost on their way; those hosts' later messages stay unmatched",
             trace->path, (long long)trace->missing_frames);
+    else if (trace->is_disturbed && !trace->reader.damaged_bytes && !trace->missing_frames)
+        trace_warn(trace, "%s is damaged: whole frames were removed, repeated or moved",
+                   trace->path);
     return ends ? finish(trace, err) : 0;
 }
 

@@ -43,6 +43,7 @@ struct trace_host {
     int64_t watermark;
     int64_t gap; /* frames are missing from then on; INT64_MAX if none is */
     bool is_exact, is_running, is_on_request;
+    bool has_more; /* its last frame so far is not one that says that it is idle */
 };
 
 /* From the host's clock to the trace's. It takes NULL, and NONE. */
@@ -94,6 +95,8 @@ struct trace {
     struct map hosts;                            /* by the monitor's number */
     struct ledger ledger;
     int64_t missing_frames;
+    uint64_t digest;   /* of the file's frames so far */
+    bool is_disturbed; /* they are not the ones that were written */
     struct frame_reader reader;
     time_t file_time;
     int64_t changed_at; /* monotonic: when that was seen to change */

@@ -9,6 +9,9 @@
 /* The last byte is the version. The line ends show whether a transfer took the file for text. */
 #define TRACE_HEADER "\x89GRM\r\n\n\x01"
 #define TRACE_HEADER_SIZE 8
+/* The last frame has the frame_digest() of all before it in this column. In a frame that ends one
+ * of a job's commands and is not the last, it is NULL. */
+#define DIGEST_COLUMN "Digest"
 
 struct trace_output {
     int fd;

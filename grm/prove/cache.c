@@ -12,7 +12,7 @@
 #include <xxhash.h>
 
 /* Change it whenever an item or a lane changes. */
-#define KIND "PROVE 2"
+#define KIND "PROVE 3"
 
 struct head {
     uint64_t checksum; /* of the rest of this, and the catalogue */

@@ -103,7 +103,7 @@ int scene_open(struct scene *scene, const char *path, struct error *err)
         return -1;
     replay_init(&scene->replay, scene->trace, MERGE_BY_CAUSE,
                 (struct replay_listener){scene, note_event, add_block, .message = add_message});
-    scene->caught_up = scene->replay.ended = cache_load(scene);
+    scene->is_from_cache = scene->caught_up = scene->replay.ended = cache_load(scene);
     return 0;
 }
 
@@ -299,8 +299,8 @@ static int put_lanes(struct painter *painter, struct picture_request request, in
                        from, painter->scene->origin + request.to, put_indexed_item, painter, err);
 }
 
-int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,
-                  struct error *err)
+static int paint(struct scene *scene, struct picture_request request, struct buffer *out,
+                 struct error *err)
 {
     struct painter painter = {scene,
                               &scene->sketch,
@@ -321,4 +321,29 @@ int scene_picture(struct scene *scene, struct picture_request request, struct bu
         return -1;
     painter.of_messages = true;
     return put_lanes(&painter, request, from, err);
+}
+
+static void index_again(struct scene *scene)
+{
+    index_free(&scene->index);
+    index_init(&scene->index, scene->folder, CACHE_SIZE_CAP);
+    scene->origin = scene->edge = NONE;
+    scene->event_count = 0;
+    scene->is_from_cache = scene->caught_up = scene->replay.ended = false;
+    while (!scene_is_final(scene))
+        scene_advance(scene);
+}
+
+/* A cached index is too large to check beforehand, so damage shows only when it is drawn. */
+int scene_picture(struct scene *scene, struct picture_request request, struct buffer *out,
+                  struct error *err)
+{
+    size_t start = out->size;
+    int status = paint(scene, request, out, err);
+
+    if (status == 0 || !scene->is_from_cache)
+        return status;
+    index_again(scene);
+    out->size = start;
+    return paint(scene, request, out, err);
 }

@@ -17,7 +17,7 @@ struct scene {
     char folder[PATH_MAX];
     int64_t origin, edge; /* it shows the time between them; NONE before the first event */
     size_t event_count;   /* indexed so far */
-    bool caught_up, failed;
+    bool caught_up, failed, is_from_cache;
     struct error failure;
 };
 

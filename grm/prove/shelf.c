@@ -29,7 +29,7 @@ static struct frame *encode(struct builder *builder, const struct shelf *shelf, 
 
 int shelf_write_recent(struct shelving *shelving, struct shelf *shelf, struct error *err)
 {
-    struct shelf_frame place = {shelf->size, INT64_MAX, INT64_MIN, 0};
+    struct shelf_frame place = {shelf->size, INT64_MAX, INT64_MIN, .size = 0};
 
     if (shelf->fd < 0 && (shelf->fd = file_open_scratch(shelving->folder, err)) < 0)
         return -1;
@@ -42,6 +42,7 @@ int shelf_write_recent(struct shelving *shelving, struct shelf *shelf, struct er
     int status =
         frame ? file_write_at(shelf->fd, frame->bytes, frame->size, place.offset, err) : -1;
     place.size = frame ? frame->size : 0;
+    place.digest = frame ? frame_digest(0, frame) : 0;
     frame_release(frame);
     if (status < 0)
         return error_prefix(err, "the index in %s", shelving->folder);
@@ -62,7 +63,9 @@ static int load(struct batch *batch, const struct shelf *shelf, const struct she
                 struct error *err)
 {
     struct frame *frame = frame_read(shelf->fd, place->offset, place->size, err);
-    int status = frame ? batch_load(batch, frame, NULL, err) : -1;
+    int status = !frame                                    ? -1
+                 : frame_digest(0, frame) == place->digest ? batch_load(batch, frame, NULL, err)
+                                                           : error_set(err, "the index is damaged");
 
     frame_release(frame);
     return status < 0 ? -1 : batch_decode_all(batch, err);

@@ -19,6 +19,7 @@ struct item {
 struct shelf_frame {
     int64_t offset, first, last;
     size_t size;
+    uint64_t digest; /* a cached file may have another frame in its place */
 };
 
 /* Start with it zeroed but for `fd`, which is -1. */
