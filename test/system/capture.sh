@@ -71,7 +71,7 @@ test_fortran() {
     read -ra flags <<<"$(PKG_CONFIG_PATH=$BUILD/lib/pkgconfig pkg-config --cflags --libs grmtrace-fortran)"
     build gfortran instrumented.f90 -g -finstrument-functions "${flags[@]}"
     trace ./job
-    same "$(ask "SELECT DISTINCT Name FROM Event WHERE Kind != 'end'")" \
+    same "$(ask "SELECT Name FROM Event WHERE Kind != 'end' GROUP BY 1 ORDER BY min(TimeNs)")" \
         "main MAIN solver::relax sweep residual finish done"
     same "$(ask "SELECT Site FROM Event WHERE Name = 'done'")" "$(line_of instrumented.f90 '"done"')"
     same "$(ask "SELECT iteration, residual, phase, last FROM Step")" "$STEPS"
@@ -98,7 +98,7 @@ test_a_programs_own_tables_are_there_live_and_afterwards() {
     wait
     same "$(ask "SELECT count(*), sum(iteration), max(residual), max(Thread) FROM Step")" \
         100000,4999950000,1.0,0
-    same "$(ask "SELECT DISTINCT text, extra FROM Note")" ", it's <b>, 5,"
+    same "$(ask "SELECT DISTINCT text, extra FROM Note ORDER BY 1")" ", 5, it's <b>,"
     same "$(ask "SELECT max(big), min(big) FROM Note")" 9223372036854775807,1
     same "$(ask "SELECT length(text), after FROM Long")" 1023,7
     holds err 'Event\(n\)" at .*by_hand.c:[0-9]+ are not recorded: every trace has a table Event'

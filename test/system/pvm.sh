@@ -19,7 +19,8 @@ test_a_master_and_the_tasks_that_it_spawns() {
                  JOIN Process s ON s.Process = SenderProcess JOIN Process r ON r.Process = ReceiverProcess
                  WHERE ReceiveNs >= SendNs GROUP BY 1, 2, 3")" \
         "master1,slave1,0,3 slave1,master1,5,3 slave1,slave1,22,3"
-    same "$(ask "SELECT DISTINCT Name FROM Block WHERE Process = 0")" "pvm_spawn pvm_mcast pvm_recv"
+    same "$(ask "SELECT Name FROM Block WHERE Process = 0 GROUP BY 1 ORDER BY min(StartNs)")" \
+        "pvm_spawn pvm_mcast pvm_recv"
 }
 
 test_groups_barriers_and_reductions() {
