@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completes grm, rgma, rgma-sp and rgmad from what their --help says, and otherwise with file names.
+# Completes our commands from what their --help says, and otherwise with file names.
 
 _rgma_subcommands() {
     sed -En "s/^(Usage:)? +$1 (\[[^]]*\] )?([a-z]+)( .*|$)/\3/p"
@@ -34,4 +34,4 @@ _rgma_complete() {
     mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word" | sort -u)
 }
 
-complete -o default -F _rgma_complete grm rgma rgma-sp rgmad
+complete -o default -F _rgma_complete @COMMANDS@

@@ -46,7 +46,10 @@ test_the_commands_of_the_readme() {
     publish_source
     sed -n 's/^\(make deps [a-z]*\).*/\1/p' "$SOURCE/README.md" | head -n 2 >commands
     same "$(wc -l <commands)" 2
+    # npm uses this machine's registry, and trusts the CAs that it does.
+    install -m 644 /etc/ssl/certs/ca-certificates.crt .
     as user "$CLONE && . /mnt/commands" "npm_config_registry=$(npm config get registry)" \
+        NODE_EXTRA_CA_CERTS=/mnt/ca-certificates.crt \
         ${README_TESTS:+"MAKEFLAGS=TESTS=${README_TESTS// /\\ }"} | tee printed
     holds printed "Who kept the others waiting"
     holds printed "^[1-9][0-9]* passed, 0 failed"

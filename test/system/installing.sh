@@ -113,6 +113,7 @@ completes() {
 test_bash_completes_subcommands_options_and_values() {
     # shellcheck source=packaging/completion.bash
     . "$BUILD/share/bash-completion/completions/grm"
+    same "$(complete -p | grep -c _rgma_complete)" "$(find "$BUILD/bin" -type f | wc -l)"
     same "$(completes grm '')" "$(sort <<<"$SUBCOMMANDS" | xargs)"
     same "$(completes grm sql --f)" "--follow --format"
     same "$(completes grm share --)" "--help --revoke --server --version"
