@@ -1,12 +1,14 @@
 #include "librgma/connection.h"
 
 #include "common/base/clock.h"
+#include "common/base/number.h"
 #include "common/base/protocol.h"
 #include "common/tls/revocation.h"
 #include "librgma/forks.h"
 
 #include <curl/curl.h>
 #include <openssl/ssl.h>
+#include <poll.h>
 
 /* A connection is not used for longer, so that a renewed proxy is soon presented. */
 enum { MAX_IDLE = 128, LIFETIME_SECONDS = 300, IDLE_SECONDS = 15 };
@@ -18,6 +20,8 @@ struct connection {
     struct curl_slist *form_headers, *frame_headers;
     struct buffer url;
     char why[CURL_ERROR_SIZE];
+    int socket_failure; /* an errno */
+    int sends_left;
 };
 
 static struct connection *idle[MAX_IDLE];
@@ -38,6 +42,39 @@ static size_t receive(const char *data, size_t size, size_t count, void *context
     return body->failed ? 0 : size * count;
 }
 
+/* libcurl's own would be inherited by every program that its host starts. */
+static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+
+    (void)purpose;
+    ((struct connection *)context)->socket_failure = fd < 0 ? errno : 0;
+    return fd;
+}
+
+/* When a connection that it has used before breaks with no reply, libcurl sends the request again.
+ */
+static int allow_sending(void *context, char *peer, char *own, int peer_port, int own_port)
+{
+    (void)peer, (void)own, (void)peer_port, (void)own_port;
+    return ((struct connection *)context)->sends_left-- ? CURL_PREREQFUNC_OK
+                                                        : CURL_PREREQFUNC_ABORT;
+}
+
+/* Unlike frames, the server would not know these for copies. */
+static bool is_text_insert(struct post post)
+{
+    return !post.of_frames && strstr(post.path, "/insert");
+}
+
+static bool has_hung_up(CURL *curl)
+{
+    struct pollfd idle_socket = {CURL_SOCKET_BAD, POLLRDHUP, 0};
+
+    curl_easy_getinfo(curl, CURLINFO_ACTIVESOCKET, &idle_socket.fd);
+    return poll(&idle_socket, 1, 0) > 0;
+}
+
 static CURLcode check_revocation(CURL *curl, void *context, void *unused)
 {
     (void)curl, (void)unused;
@@ -48,8 +85,8 @@ static CURLcode check_revocation(CURL *curl, void *context, void *unused)
 /* The pass phrase is always set, or OpenSSL would ask for one at the terminal. */
 static bool use_tls(CURL *curl, const struct site *site)
 {
-    curl_easy_setopt(curl, CURLOPT_SSLVERSION, CURL_SSLVERSION_TLSv1_2);
-    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_MAXLIFETIME_CONN, (long)LIFETIME_SECONDS);
     if (*site->pin)
         return !curl_easy_setopt(curl, CURLOPT_PINNEDPUBLICKEY, site->pin) &&
@@ -99,6 +136,10 @@ static bool set_up(struct connection *connection, const struct site *site)
         return false;
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, connection);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, allow_sending);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, connection);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 128L << 10);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, connection->why);
@@ -175,6 +216,9 @@ static int explain(struct connection *connection, CURLcode code, struct error *e
 
     curl_easy_getinfo(connection->curl, CURLINFO_OS_ERRNO, &cause);
     curl_easy_getinfo(connection->curl, CURLINFO_RESPONSE_CODE, &status);
+    cause = connection->socket_failure ? connection->socket_failure : cause;
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return error_temporary(err, "the server %s hung up without a reply", connection->site->url);
     if (status == 413)
         return error_set(err, "the request is larger than the server's limit of %zu MB",
                          MAX_REQUEST_BODY >> 20);
@@ -196,19 +240,20 @@ static int perform(struct connection *connection, struct post post, struct reply
     if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&connection->url)) ||
         connection->url.failed)
         return error_no_memory(err);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(post.patience / MILLISECOND));
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)howmany(post.patience, MILLISECOND));
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply->body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER,
                      post.of_frames ? connection->frame_headers : connection->form_headers);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, post.body->size ? post.body->data : "");
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)post.body->size);
 
+    connection->sends_left = is_text_insert(post) && !has_hung_up(curl) ? 1 : INT_MAX;
     reply->asked = clock_monotonic();
 
     CURLcode code = curl_easy_perform(curl);
     reply->answered = clock_monotonic();
     if (code)
-        return explain(connection, code, err);
+        return reply->body.failed ? error_no_memory(err) : explain(connection, code, err);
     if ((reply->has_frames = !strcmp(header(connection, "Content-Type"), FRAMES_CONTENT_TYPE))) {
         reply->ended = *header(connection, END_HEADER);
         buffer_append_text(&reply->warning, header(connection, WARNING_HEADER));

@@ -120,10 +120,10 @@ static void start(void)
 }
 
 /* A server that gives no interval has no use for these signs of life either. */
-void keep_alive_add(struct remote *remote)
+int keep_alive_add(struct remote *remote, struct error *err)
 {
     if (!remote->interval)
-        return;
+        return 0;
     shared_lock();
     list_append(&remotes, &remote->link);
     start();
@@ -131,7 +131,10 @@ void keep_alive_add(struct remote *remote)
         next_round = due_time(remote);
         pthread_cond_broadcast(&changed);
     }
+
+    int status = running ? 0 : error_temporary(err, "cannot start a thread");
     shared_unlock();
+    return status;
 }
 
 void keep_alive_remove(struct remote *remote)

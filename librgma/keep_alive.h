@@ -4,7 +4,8 @@
 
 #include "librgma/remote.h"
 
-void keep_alive_add(struct remote *remote);
+/* Fails if the thread cannot be started. Remove the remote even then. */
+int keep_alive_add(struct remote *remote, struct error *err);
 /* Waits for a sign of life that is under way. Accepts a remote that was never added. */
 void keep_alive_remove(struct remote *remote);
 /* Starts the thread again in a forked child that goes on using its parent's resources. */

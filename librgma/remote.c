@@ -27,6 +27,11 @@ static int read_id(struct remote *remote, const struct reply *reply, struct erro
 }
 
 /* One that is left half made would keep its named store from the next attempt. */
+static void abandon(struct remote *remote, int id)
+{
+    send_to(remote, id, (struct request){.operation = "destroy"}, NULL, &(struct error){0});
+}
+
 static int establish(struct remote *remote, struct error *err)
 {
     struct reply reply = {0};
@@ -36,7 +41,7 @@ static int establish(struct remote *remote, struct error *err)
     reply_free(&reply);
     for (size_t i = 0; id >= 0 && i < remote->declarations.count; i++) {
         if (send_to(remote, id, remote->declarations.items[i], NULL, err) < 0) {
-            send_to(remote, id, (struct request){.operation = "destroy"}, NULL, &(struct error){0});
+            abandon(remote, id);
             id = -1;
         }
     }
@@ -53,13 +58,20 @@ static bool prepare(struct remote *remote, const struct site *site, struct reque
     return (remote->site = site ? site : site_find(NULL, err));
 }
 
+static int keep_or_abandon(struct remote *remote, struct error *err)
+{
+    if (keep_alive_add(remote, err) == 0)
+        return 0;
+    abandon(remote, remote->id);
+    return -1;
+}
+
 int remote_create(struct remote *remote, const struct site *site, struct request creation,
                   struct error *err)
 {
     if (!prepare(remote, site, creation, err) || establish(remote, err) < 0)
         return -1;
-    keep_alive_add(remote);
-    return 0;
+    return keep_or_abandon(remote, err);
 }
 
 int remote_query(struct remote *remote, struct request creation, struct reply *reply,
@@ -73,10 +85,7 @@ int remote_query(struct remote *remote, struct request creation, struct reply *r
     if (reply->has_frames)
         return 0;
     remote->id = read_id(remote, reply, err);
-    if (remote->id < 0)
-        return -1;
-    keep_alive_add(remote);
-    return 0;
+    return remote->id < 0 ? -1 : keep_or_abandon(remote, err);
 }
 
 void remote_free(struct remote *remote)
@@ -170,6 +179,6 @@ int remote_end(struct remote *remote, const char *operation, struct error *err)
     keep_alive_remove(remote);
     if (remote_signal(remote, operation, NULL, err) == 0 || err->kind == ERROR_UNKNOWN_RESOURCE)
         return 0;
-    keep_alive_add(remote);
+    keep_alive_add(remote, &(struct error){0});
     return -1;
 }

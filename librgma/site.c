@@ -82,6 +82,8 @@ static int find_url(struct draft *draft, const char *url, struct error *err)
     while (draft->url.size && draft->url.data[draft->url.size - 1] == '/')
         draft->url.size--;
     draft->site.url = url = buffer_text(&draft->url);
+    if (buffer_check(&draft->url, err) < 0)
+        return -1;
     if (strncmp(url, UNIX_SCHEME, strlen(UNIX_SCHEME)) != 0 && strncasecmp(url, "https://", 8) != 0)
         return error_set(
             err,

@@ -61,17 +61,21 @@ int subscriber_pop(struct subscriber *subscriber, int wait_ms, frame_list *frame
     subscriber->has_reply = false;
     if (status < 0 && err->kind == ERROR_UNKNOWN_RESOURCE)
         status = ask(subscriber, wait_ms, err);
-    if (status < 0 || frame_parse_all(reply->body.data, reply->body.size, frames, err) < 0) {
-        frame_list_clear(frames);
+    if (status < 0)
         return -1;
-    }
     if (subscriber->restorations_told != subscriber->remote.restorations)
         buffer_printf(&reply->warning,
                       "%sThe query was restarted - many duplicates may be returned.",
                       reply->warning.size ? "; " : "");
+    *warning = reply->warning.size ? buffer_text(&reply->warning) : NULL;
+    if (buffer_check(&reply->warning, err) < 0 ||
+        frame_parse_all(reply->body.data, reply->body.size, frames, err) < 0) {
+        frame_list_clear(frames);
+        *warning = NULL;
+        return -1;
+    }
     subscriber->restorations_told = subscriber->remote.restorations;
     subscriber->cursor++;
     subscriber->ended = reply->ended;
-    *warning = reply->warning.size ? buffer_text(&reply->warning) : NULL;
     return 0;
 }

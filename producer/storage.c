@@ -7,8 +7,11 @@
 
 #define SEGMENT_SIZE (32 * MIB)
 
-/* A file that is only appended to, and closed when its last frame goes. */
+/* A file that is only appended to, and closed when its last frame goes. Its frames are kept for
+ * about equally long, or one that stays for a day would hold the room of thousands that have gone.
+ */
 struct segment {
+    struct segment **filling; /* where it is, or was, in the storage */
     int fd;
     size_t size, frames;
 };
@@ -32,8 +35,8 @@ static void leave_segment(struct storage *storage, struct stored_frame *stored)
 
     pthread_mutex_lock(&storage->lock);
     if (!--segment->frames) {
-        if (storage->filling == segment)
-            storage->filling = NULL;
+        if (*segment->filling == segment)
+            *segment->filling = NULL;
         close(segment->fd);
         free(segment);
     }
@@ -41,7 +44,7 @@ static void leave_segment(struct storage *storage, struct stored_frame *stored)
     stored->segment = NULL;
 }
 
-static int begin_segment(struct storage *storage, struct error *err)
+static int begin_segment(struct storage *storage, struct segment **filling, struct error *err)
 {
     struct segment *segment = calloc(1, sizeof *segment);
 
@@ -51,18 +54,22 @@ static int begin_segment(struct storage *storage, struct error *err)
         free(segment);
         return -1;
     }
-    storage->filling = segment;
+    segment->filling = filling;
+    *filling = segment;
     return 0;
 }
 
-static int claim_room(struct storage *storage, struct stored_frame *stored, struct error *err)
+static int claim_room(struct storage *storage, struct stored_frame *stored, int64_t retention,
+                      struct error *err)
 {
+    struct segment **filling = &storage->filling[__builtin_clzll((uint64_t)retention | 1)];
+
     pthread_mutex_lock(&storage->lock);
     int status =
-        storage->filling && storage->filling->size < SEGMENT_SIZE ? 0 : begin_segment(storage, err);
+        *filling && (*filling)->size < SEGMENT_SIZE ? 0 : begin_segment(storage, filling, err);
 
     if (status == 0) {
-        stored->segment = storage->filling;
+        stored->segment = *filling;
         stored->offset = (uint32_t)stored->segment->size;
         stored->segment->size += stored->size;
         stored->segment->frames++;
@@ -71,9 +78,10 @@ static int claim_room(struct storage *storage, struct stored_frame *stored, stru
     return status;
 }
 
-int storage_spill(struct storage *storage, struct stored_frame *stored, struct error *err)
+int storage_spill(struct storage *storage, struct stored_frame *stored, int64_t retention,
+                  struct error *err)
 {
-    if (claim_room(storage, stored, err) < 0)
+    if (claim_room(storage, stored, retention, err) < 0)
         return -1;
     if (file_write_at(stored->segment->fd, stored->frame->bytes, stored->size, stored->offset,
                       err)) {

@@ -19,10 +19,10 @@ struct storage {
     const char *folder;
     atomic_size_t in_memory;
     _Atomic int64_t arrivals;
-    pthread_mutex_t lock; /* guards the segments */
-    struct segment *filling;
-    pthread_mutex_t ended_lock; /* taken after a store's */
-    struct list ended;          /* the stores that only their readers keep */
+    pthread_mutex_t lock;        /* guards the segments */
+    struct segment *filling[64]; /* by the order of magnitude of the frames' retention */
+    pthread_mutex_t ended_lock;  /* taken after a store's */
+    struct list ended;           /* the stores that only their readers keep */
 };
 
 struct stored_frame {
@@ -39,7 +39,8 @@ static inline size_t storage_cost(size_t size)
 
 /* Shares `frame`. */
 struct stored_frame storage_keep(struct storage *storage, struct frame *frame);
-int storage_spill(struct storage *storage, struct stored_frame *stored, struct error *err);
+int storage_spill(struct storage *storage, struct stored_frame *stored, int64_t retention,
+                  struct error *err);
 /* The caller releases the result. */
 struct frame *storage_fetch(const struct stored_frame *stored, struct error *err);
 void storage_drop(struct storage *storage, struct stored_frame *stored);

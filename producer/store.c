@@ -205,6 +205,16 @@ static bool must_spill(const struct store *store)
     return store->first_in_memory && store->storage->in_memory > store->storage->limits.memory;
 }
 
+/* Other stores share the budget, so it may be exceeded again by the time that this succeeds. */
+static int spill(struct store *store, struct error *err)
+{
+    for (; must_spill(store); store->first_in_memory = store->first_in_memory->next)
+        if (storage_spill(store->storage, &store->first_in_memory->stored, store->retention, err) <
+            0)
+            return -1;
+    return 0;
+}
+
 static int make_room(struct store *store, int64_t now, struct error *err)
 {
     struct storage *storage = store->storage;
@@ -216,10 +226,10 @@ static int make_room(struct store *store, int64_t now, struct error *err)
         return ration_refuse(store->owner->ration, good_of(store), err);
     if (store->archive.database)
         return 0;
-    while (must_spill(store) && storage_spill(storage, &store->first_in_memory->stored, err) == 0)
-        store->first_in_memory = store->first_in_memory->next;
+    if (spill(store, err) == 0)
+        return 0;
     /* A server that may cut its history short does that rather than refuse new rows. */
-    if (must_spill(store) && storage->limits.history != SIZE_MAX)
+    if (storage->limits.history != SIZE_MAX)
         drop_old_frames(store, now, 0);
     return must_spill(store) ? -1 : 0;
 }
@@ -398,7 +408,7 @@ static void admit(struct store *store, struct archived_frame about, struct admis
                                              .rows = about.rows};
     if (store->latest.table &&
         latest_add_batch(&store->latest, &admission->batch, &(struct error){0}) < 0)
-        store->gap = MAX(store->gap, about.newest);
+        store->latest.is_incomplete = true;
     count_latest(store);
     ration_add(store->owner->ration, good_of(store), (ptrdiff_t)storage_cost(about.frame->size));
     if (!store->archive.database)

@@ -1,4 +1,4 @@
-.PHONY: check check-long unit-tests sanitized-tests
+.PHONY: check check-long unit-tests sanitized-tests threaded-tests
 
 UNIT_TESTS = $(patsubst %.c,$B/%,$(wildcard test/unit/*.c))
 TEST_PROGRAMS = $(patsubst %.c,$B/%,$(wildcard test/programs/*.c test/tools/*.c))
@@ -12,6 +12,13 @@ $B/test/tools/%: $B/obj/test/tools/%.o $(PARTS)
 $B/test/programs/%: $B/obj/test/programs/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER)
 
+# It is called before a sanitizer has started.
+INJECTOR = $B/test/faults/libinject.so
+$B/obj/test/faults/inject.o $(INJECTOR): ALL_CFLAGS += -fno-sanitize=all -fno-omit-frame-pointer
+$(INJECTOR): $B/obj/test/faults/inject.o
+	$(LINK_SHARED)
+$B/test/unit/faults: $B/obj/test/faults/inject.o | $(INJECTOR)
+
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --loglevel=error
 
@@ -19,12 +26,15 @@ unit-tests: $(UNIT_TESTS) $B/bin/rgmad $(VDB_FILES)
 	@:
 sanitized-tests: build/config.mk
 	@$(MAKE) SANITIZE=address,undefined unit-tests
+threaded-tests: build/config.mk
+	@$(MAKE) SANITIZE=thread all unit-tests $(TEST_PROGRAMS:build/%=build/threads/%)
 
 TEST_NEEDS = all unit-tests sanitized-tests $(TEST_PROGRAMS) node_modules/.package-lock.json
 check: $(TEST_NEEDS)
 	@test/run $(TESTS)
 
-check-long: $(TEST_NEEDS)
-	@SEED=$${SEED:-$$(date +%s)} ROUNDS=30 TEST_TIMEOUT=3600 test/run \
+# $SOAK_SECONDS is the length of the soak.
+check-long: $(TEST_NEEDS) threaded-tests
+	@SEED=$${SEED:-$$(date +%s)} ROUNDS=30 TEST_TIMEOUT=$$((3600 + $${SOAK_SECONDS:-0})) test/run \
 		$(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/long/*.sh) \
-		test/system/federation.sh
+		test/system/federation.sh test/system/faults.sh

@@ -111,9 +111,10 @@ static int finish(struct postgres *self, int sent, database_visitor *visit, void
             break;
         }
         if (status >= 0)
-            status = PQresultStatus(result) == PGRES_FATAL_ERROR
-                         ? explain(result, &is_standby, err)
-                         : visit_rows(result, visit, context, err);
+            status = PQresultStatus(result) == PGRES_COMMAND_OK ||
+                             PQresultStatus(result) == PGRES_TUPLES_OK
+                         ? visit_rows(result, visit, context, err)
+                         : explain(result, &is_standby, err);
     }
     if (sent <= 0 || is_standby || PQstatus(self->connection) != CONNECTION_OK)
         return hang_up(self, is_standby ? "it is a standby" : PQerrorMessage(self->connection),
@@ -126,7 +127,13 @@ static void ignore_notice(void *context, const char *message)
     (void)context, (void)message;
 }
 
-/* The URI's own settings come later, and win. A session that is cut off must not keep its locks. */
+/* A session that is cut off must not keep its locks, and a commit must be on disk. */
+static const char session_settings[] =
+    "SET search_path = rgma; SET idle_in_transaction_session_timeout = '10s'; "
+    "SELECT set_config('synchronous_commit', 'local', false) "
+    "WHERE current_setting('synchronous_commit') = 'off'";
+
+/* The URI's own settings come later, and win. */
 static int connect_if_away(struct postgres *self, struct error *err)
 {
     static const char *const keys[] = {"connect_timeout",  "target_session_attrs",
@@ -144,11 +151,7 @@ static int connect_if_away(struct postgres *self, struct error *err)
     if (PQstatus(self->connection) != CONNECTION_OK || PQsetnonblocking(self->connection, true) < 0)
         return hang_up(self, PQerrorMessage(self->connection), err);
     PQsetNoticeProcessor(self->connection, ignore_notice, NULL);
-    if (finish(
-            self,
-            PQsendQuery(self->connection,
-                        "SET search_path = rgma; SET idle_in_transaction_session_timeout = '10s'"),
-            NULL, NULL, err) < 0 ||
+    if (finish(self, PQsendQuery(self->connection, session_settings), NULL, NULL, err) < 0 ||
         (self->settings.listens &&
          finish(self, PQsendQuery(self->connection, "LISTEN rgma"), NULL, NULL, err) < 0))
         return self->connection ? hang_up(self, err->message, err) : -1;
@@ -225,6 +228,16 @@ int postgres_copy(struct database *database, const char *sql, copy_source *fill,
     return MIN(status, 0);
 }
 
+static bool take_notices(PGconn *connection)
+{
+    bool any = false;
+
+    for (PGnotify *notice; (notice = PQnotifies(connection)); any = true)
+        PQfreemem(notice);
+    return any;
+}
+
+/* One that came with a statement's result has left the socket already. */
 bool postgres_await_notice(struct database *database, int64_t patience)
 {
     struct postgres *self = (struct postgres *)database;
@@ -234,13 +247,15 @@ bool postgres_await_notice(struct database *database, int64_t patience)
         clock_sleep(MIN(patience, RETRY_PAUSE));
         return false;
     }
+    if (take_notices(self->connection))
+        return true;
     if (poll(&(struct pollfd){PQsocket(self->connection), POLLIN, 0}, 1,
              (int)(patience / MILLISECOND)) <= 0)
         return false;
-    if (!PQconsumeInput(self->connection))
-        hang_up(self, "", &err);
-    for (PGnotify *notice; self->connection && (notice = PQnotifies(self->connection));)
-        PQfreemem(notice);
+    if (PQconsumeInput(self->connection))
+        take_notices(self->connection);
+    else
+        hang_up(self, PQerrorMessage(self->connection), &err);
     return true;
 }
 

@@ -1,18 +1,25 @@
 #include "common/base/map.h"
+#include "common/base/number.h"
 #include "common/db/engine.h"
 #include "common/db/sqlite_value.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 struct sqlite {
     struct database database;
     sqlite3 *db;
     struct map statements; /* by the address of their text */
+    bool must_roll_back;
 };
 
 static int explain(struct sqlite *self, struct error *err)
 {
-    return error_temporary(err, "the server's database: %s", sqlite3_errmsg(self->db));
+    int code = sqlite3_errcode(self->db);
+
+    return error_raise(
+        err, code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? ERROR_PERMANENT : ERROR_TEMPORARY,
+        "the server's database: %s", sqlite3_errmsg(self->db));
 }
 
 static int execute(struct sqlite *self, const char *sql, struct error *err)
@@ -31,6 +38,25 @@ static int create_tables(struct sqlite *self, struct database_layout layout, str
     return database_end(&self->database, -failed, err);
 }
 
+static int take_verdict(void *unused, const struct cell *row, struct error *err)
+{
+    (void)unused;
+    return row->value.type == VALUE_TEXT && !strcmp(row->value.text, "ok")
+               ? 0
+               : error_set(err, "it is damaged; put back a copy, or try sqlite3's .recover");
+}
+
+/* A larger file would hold up the start; there SQLite finds damage when it reads it. */
+static int check_for_damage(struct sqlite *self, const char *path, struct error *err)
+{
+    struct stat file;
+
+    return path && stat(path, &file) == 0 && (size_t)file.st_size <= 256 * MIB
+               ? database_query(&self->database, "PRAGMA integrity_check(1)", NULL, take_verdict,
+                                NULL, err)
+               : 0;
+}
+
 static int set_up(struct sqlite *self, const char *path, struct database_layout layout,
                   struct error *err)
 {
@@ -45,7 +71,8 @@ static int set_up(struct sqlite *self, const char *path, struct database_layout 
     if (version > layout.version)
         return error_set(err, "it has format version %lld, and this release reads version %d",
                          (long long)version, layout.version);
-    if (execute(self,
+    if (check_for_damage(self, path, err) < 0 ||
+        execute(self,
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
                 err) < 0)
         return -1;
@@ -62,15 +89,19 @@ static int bind_cell(sqlite3_stmt *statement, int number, struct cell cell)
                              SQLITE_STATIC);
 }
 
-static void read_row(sqlite3_stmt *statement, struct cell *row)
+/* False if memory ran out. */
+static bool read_row(sqlite3_stmt *statement, struct cell *row)
 {
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         row[i] = (struct cell){0};
         if (!value_from_sqlite(sqlite3_column_value(statement, i), &row[i].value)) {
             row[i].bytes = sqlite3_column_blob(statement, i);
             row[i].size = (size_t)sqlite3_column_bytes(statement, i);
+            if (!row[i].bytes && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
+                return false;
         }
     }
+    return true;
 }
 
 static int run(struct sqlite *self, sqlite3_stmt *statement, const struct cell *parameters,
@@ -83,19 +114,32 @@ static int run(struct sqlite *self, sqlite3_stmt *statement, const struct cell *
         if (bind_cell(statement, i + 1, parameters[i]) != SQLITE_OK)
             return explain(self, err);
     for (; (status = sqlite3_step(statement)) == SQLITE_ROW; count++) {
-        read_row(statement, row);
+        if (!read_row(statement, row))
+            return error_no_memory(err);
         if (visit && visit(context, row, err) < 0)
             return -1;
     }
     return status == SQLITE_DONE ? count : explain(self, err);
 }
 
+/* Until this has succeeded, whatever is written would be acknowledged and never committed. */
+static int roll_back(struct sqlite *self, struct error *err)
+{
+    self->must_roll_back = !sqlite3_get_autocommit(self->db) && execute(self, "ROLLBACK", err) < 0;
+    return -self->must_roll_back;
+}
+
 static int query(struct database *base, const char *sql, const struct cell *parameters,
                  database_visitor *visit, void *context, struct error *err)
 {
     struct sqlite *self = (struct sqlite *)base;
-    sqlite3_stmt **statement = map_obtain(&self->statements, &sql, sizeof sql, sizeof *statement);
 
+    if (!strcmp(sql, "ROLLBACK"))
+        return roll_back(self, err);
+    if (self->must_roll_back && roll_back(self, err) < 0)
+        return -1;
+
+    sqlite3_stmt **statement = map_obtain(&self->statements, &sql, sizeof sql, sizeof *statement);
     if (!statement)
         return error_no_memory(err);
     if (!*statement && sqlite3_prepare_v2(self->db, sql, -1, statement, NULL) != SQLITE_OK)

@@ -47,7 +47,8 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
     }
     buffer_append_byte(&sql, ')');
 
-    int status = sqlite3_declare_vtab(db, buffer_text(&sql));
+    const char *text = buffer_text(&sql);
+    int status = sql.failed ? SQLITE_NOMEM : sqlite3_declare_vtab(db, text);
     buffer_free(&sql);
     if (status != SQLITE_OK)
         return status;

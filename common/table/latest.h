@@ -8,7 +8,7 @@
 struct latest {
     const struct table *table;
     struct map rows;
-    bool is_incomplete;   /* some rows could not be read back */
+    bool is_incomplete;   /* some rows could not be added, or read back */
     size_t size;          /* about what the rows take */
     int64_t first_expiry; /* no row has an earlier RgmaLRT; 0 if that is not known */
 };

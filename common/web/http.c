@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/web/crowd.h"
 #include "common/web/https.h"
+#include "common/web/usher.h"
 
 #include <string.h>
 #include <strings.h>
@@ -21,6 +22,7 @@ enum { MAX_PARAMETERS = 1000000 };
 struct http_server {
     struct MHD_Daemon *daemon;
     struct http_options options;
+    struct usher usher;
     struct crowd crowd;
     struct https_identity *_Atomic identity; /* NULL until the certificate has been changed */
 };
@@ -114,15 +116,18 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http
         buffer_free(&reply->body);
         return MHD_NO;
     }
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);
-    for (size_t at = 0; at < reply->headers.size;) {
+
+    /* No reply is better than one that lacks a warning, or the news that the rows have ended. */
+    enum MHD_Result result =
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);
+    for (size_t at = 0; result && at < reply->headers.size;) {
         const char *name = reply->headers.data + at, *value = name + strlen(name) + 1;
 
-        MHD_add_response_header(response, name, value);
+        result = MHD_add_response_header(response, name, value);
         at += strlen(name) + strlen(value) + 2;
     }
-
-    enum MHD_Result result = MHD_queue_response(connection, reply->status, response);
+    if (result)
+        result = MHD_queue_response(connection, reply->status, response);
     MHD_destroy_response(response);
     return result;
 }
@@ -276,12 +281,11 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 }
 
 /* The pool holds the head, and a record for each parameter in it. */
-static struct MHD_Daemon *start_daemon(struct http_server *server, int listener)
+static struct MHD_Daemon *start_daemon(struct http_server *server)
 {
     const struct http_options *options = &server->options;
     bool tls = options->certificate_pem;
     struct MHD_OptionItem items[] = {
-        {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)(options->max_head * 3 / 2), NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)(options->connections + options->connections / 4),
@@ -293,10 +297,15 @@ static struct MHD_Daemon *start_daemon(struct http_server *server, int listener)
     };
 
     return MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
-                                MHD_USE_ITC | (tls ? MHD_USE_TLS : 0),
+                                MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ITC | (tls ? MHD_USE_TLS : 0),
                             0, NULL, NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED,
                             on_completed, NULL, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
                             MHD_OPTION_ARRAY, items, MHD_OPTION_END);
+}
+
+static void add_connection(void *server, int socket, const struct sockaddr *peer, socklen_t size)
+{
+    MHD_add_connection(((struct http_server *)server)->daemon, socket, peer, size);
 }
 
 struct http_server *http_start(int listener, struct http_options options, struct error *err)
@@ -310,12 +319,13 @@ struct http_server *http_start(int listener, struct http_options options, struct
     }
     *server = (struct http_server){
         .options = options,
+        .usher = {listener, add_connection, .context = server},
         .crowd = {options.connections + options.connections / 8, PTHREAD_MUTEX_INITIALIZER, {0}}};
-    server->daemon = start_daemon(server, listener);
-    if (server->daemon)
+    if (!(server->daemon = start_daemon(server)))
+        error_system(err, "cannot start the HTTP server");
+    else if (usher_start(&server->usher, err) == 0)
         return server;
-    error_system(err, "cannot start the HTTP server");
-    free(server);
+    http_stop(server);
     return NULL;
 }
 
@@ -334,6 +344,7 @@ void http_stop(struct http_server *server)
 {
     if (!server)
         return;
+    usher_stop(&server->usher);
     MHD_stop_daemon(server->daemon);
     https_identity_free(server->identity);
     map_free(&server->crowd.counts);

@@ -122,12 +122,12 @@ int helper_start_monitor(struct helper *monitor, const struct ticket *ticket, st
     return status;
 }
 
-void helper_stop(struct helper *helper, const char *role)
+bool helper_stop(struct helper *helper, const char *role)
 {
     int status = 0;
 
     if (!helper->pid)
-        return;
+        return true;
     close(helper->lifeline);
     kill(helper->pid, SIGCONT); /* or one that was stopped would be waited for for ever */
     waitpid(helper->pid, &status, 0);
@@ -135,4 +135,5 @@ void helper_stop(struct helper *helper, const char *role)
         log_line("warning: the %s was killed (%s), so the trace may lack events", role,
                  strsignal(WTERMSIG(status)));
     helper->pid = 0;
+    return status == 0;
 }

@@ -20,5 +20,6 @@ struct helper {
 int helper_start_server(struct helper *server, const char *listen, struct error *err);
 int helper_start_monitor(struct helper *monitor, const struct ticket *ticket, struct error *err);
 
-/* Ends its lifeline, and waits for it. Logs it if a signal killed it. */
-void helper_stop(struct helper *helper, const char *role);
+/* Ends its lifeline, and waits for it. Logs it if a signal killed it. False unless it ended well.
+ */
+bool helper_stop(struct helper *helper, const char *role);

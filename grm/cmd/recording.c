@@ -26,13 +26,26 @@ int recording_open(struct recording *recording, const struct options *options, s
     return 0;
 }
 
+static int check_end(const struct main_monitor *monitor, struct error *err)
+{
+    if (monitor->interrupted)
+        return 0;
+    if (roll_count_busy(&monitor->roll, INT64_MAX))
+        return error_set(
+            err, "a local monitor died or was cut off, and its processes were traced no further");
+    return tally_check(&monitor->tally, err);
+}
+
 static void *write_trace(void *context)
 {
     struct recording *recording = context;
     struct error err;
 
-    if ((recording->status = main_monitor_run(&recording->monitor, &err)) < 0)
+    if (main_monitor_run(&recording->monitor, &err) < 0 ||
+        check_end(&recording->monitor, &err) < 0) {
         log_line("warning: the trace is incomplete: %s", err.message);
+        recording->monitor.tally.is_incomplete = true;
+    }
     recording->has_ended = true;
     return NULL;
 }
@@ -72,7 +85,7 @@ int recording_end(struct recording *recording)
         pthread_join(recording->writer, NULL);
     else
         write_trace(recording);
-    return recording->status;
+    return recording->monitor.tally.is_incomplete || recording->monitor.cannot_write ? -1 : 0;
 }
 
 static void print_totals(const struct recording *recording)

@@ -22,7 +22,6 @@ struct recording {
     pthread_t writer;
     bool has_writer;
     atomic_bool has_ended;
-    int status;
 };
 
 /* Opens and locks the file, but leaves what it holds. */

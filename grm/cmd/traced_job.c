@@ -22,9 +22,19 @@ static void occupy_standard_descriptors(void)
     close(fd);
 }
 
+/* libcurl leaves some of its descriptors open across exec(). */
+static void keep_own_descriptors(const struct traced_job *job)
+{
+    for (int fd = 0; fd < (int)COUNT_OF(job->is_inherited); fd++)
+        if (!job->is_inherited[fd])
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
 /* Each period costs a millisecond, which a job that fills all cores has to wait for. */
 void traced_job_prepare(struct traced_job *job, const struct options *options)
 {
+    for (int fd = 0; fd < (int)COUNT_OF(job->is_inherited); fd++)
+        job->is_inherited[fd] = fcntl(fd, F_GETFD) == 0;
     occupy_standard_descriptors();
     launch_prepare(&job->launch);
     job->options = options;
@@ -91,6 +101,7 @@ int traced_job_start(struct traced_job *job, const char *url, bool needs_server,
         return EXIT_OWN_FAILURE;
     if (job->may_spread)
         instrumentation.ticket = buffer_text(&job->reach.ticket);
+    keep_own_descriptors(job);
 
     int status = launch_start(&job->launch, job->options, instrumentation, err);
     if (status == 0 && publish(job, value_null(), value_null(), err) < 0)
@@ -99,14 +110,31 @@ int traced_job_start(struct traced_job *job, const char *url, bool needs_server,
     return status;
 }
 
+/* A row of Clock is a sign of life. One that leaves a process running tells every reader that
+ * events were lost, which a dead monitor cannot. */
+static void report(struct traced_job *job, struct value running)
+{
+    struct error err;
+
+    if (courier_seal_clock(job->courier, (struct value[Clock_COLUMNS]){[Clock_Running] = running},
+                           &err) < 0)
+        log_warning(err.message);
+}
+
 int traced_job_wait(struct traced_job *job)
 {
     struct error err;
     int status;
 
-    while ((status = launch_wait(&job->launch, SECOND)) < 0)
+    for (int64_t last_beat = clock_monotonic(); (status = launch_wait(&job->launch, SECOND)) < 0;) {
+        if (!job->ticket.is_private && clock_monotonic() - last_beat >= JOB_BEAT_PERIOD) {
+            report(job, value_null());
+            last_beat = clock_monotonic();
+        }
         courier_dispatch(job->courier, false);
-    helper_stop(&job->monitor, "local monitor");
+    }
+    if (!helper_stop(&job->monitor, "local monitor"))
+        report(job, value_integer(1));
     if ((publish(job, value_integer(courier_now(job->courier)), value_integer(status), &err) |
          courier_finish(job->courier, &err)) < 0)
         log_line("warning: the job's end is not recorded: %s", err.message);

@@ -25,6 +25,7 @@ struct traced_job {
     struct helper monitor;
     struct reach reach;
     struct launch launch;
+    bool is_inherited[128]; /* by descriptor; all of ours are among these */
 };
 
 /* Fills a zeroed job. Call it before any thread starts. The caller then fills in the ticket's job,

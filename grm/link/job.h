@@ -11,6 +11,10 @@
 /* How long a job's monitors wait for an answer from it. */
 #define JOB_SERVER_PATIENCE (10 * SECOND)
 
+/* How often the command of a job shows a sign of life there; and how long a job may give none. */
+#define JOB_BEAT_PERIOD (4 * SECOND)
+#define JOB_SILENT_SECONDS 15
+
 /* Every frame that a monitor makes has these two columns, which say whose it is, and count its
  * frames from 0. By them a reader drops a copy, and sees a gap. */
 #define MONITOR_COLUMN "Monitor"

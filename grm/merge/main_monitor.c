@@ -20,6 +20,7 @@ int main_monitor_open(struct main_monitor *monitor, struct job_selection selecti
     monitor->job = monitor->spools.job = selection.job;
     monitor->spools.owner = geteuid();
     monitor->watermark = clock_wall();
+    monitor->warns_of_silence = selection.from_start;
     if (job_append_predicate(&monitor->predicate, selection.site, selection.job, selection.owner,
                              JOB_SERVER_PATIENCE, err) < 0)
         return -1;
@@ -128,6 +129,7 @@ static int take_frame(struct main_monitor *monitor, struct frame *frame, struct 
         (table == TABLE_Clock && !roll_note(&monitor->roll, frame)))
         return error_no_memory(err);
     monitor->tally.missing_frames += (size_t)gap;
+    monitor->last_news = clock_monotonic();
     if (table == TABLE_Job && frame_column_has_values(frame_find_column(frame, "EndNs")))
         return frame_list_add(&monitor->last_frames, frame_share(frame), err);
     monitor->commands += table == TABLE_Job;
@@ -155,6 +157,7 @@ static int read_server(struct main_monitor *monitor, int64_t wait, struct error 
     int status =
         subscriber_pop(&monitor->subscriber, (int)(wait / MILLISECOND), &frames, &warning, err);
 
+    tally_note_contact(&monitor->tally, status == 0 && !warning);
     if (status < 0 && err->kind == ERROR_TEMPORARY) {
         clock_sleep(RETRY_PAUSE);
         return 0;
@@ -176,6 +179,12 @@ static int tend(struct main_monitor *monitor, bool has_news, struct error *err)
     if (monitor->is_shared) {
         file_publish(monitor->output->fd);
         futimens(monitor->output->fd, NULL);
+    }
+    if (monitor->warns_of_silence && monitor->last_news &&
+        clock_monotonic() - monitor->last_news > JOB_SILENT_SECONDS * SECOND) {
+        log_line("warning: no news of the job for %d s: it was killed, or is cut off",
+                 JOB_SILENT_SECONDS);
+        monitor->last_news = 0;
     }
     if (read_spools(monitor, false, err) < 0)
         return -1;

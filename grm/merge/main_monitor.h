@@ -29,6 +29,8 @@ struct main_monitor {
     int64_t watermark;
     uint64_t digest; /* of the frames that it has written */
     bool cannot_write;
+    bool warns_of_silence;
+    int64_t last_news; /* when a frame last came; 0 before the first, and once that has been said */
 };
 
 struct job_selection {

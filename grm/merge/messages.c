@@ -225,10 +225,17 @@ static void place_receive(struct messages *messages, struct party *receiver, str
     release_held(messages, line);
 }
 
+/* A receive that is cancelled has no size, or else lacks its peer or its tag. */
+static bool cancels_send(const struct event *event)
+{
+    return event->kind == EVENT_CANCEL && event_integer(event, Event_Bytes) != NONE &&
+           event_integer(event, Event_Peer) != NONE && event_integer(event, Event_Tag) != NONE;
+}
+
 struct channel message_channel(const struct event *event)
 {
     int64_t own = event_rank(event), peer = event_integer(event, Event_Peer);
-    bool sends = event->kind == EVENT_SEND;
+    bool sends = event->kind == EVENT_SEND || cancels_send(event);
 
     return (struct channel){event->thread->process->world, event_integer(event, Event_Comm),
                             sends ? own : peer, sends ? peer : own,
@@ -259,6 +266,26 @@ static void add_send(struct messages *messages, struct party *sender, const stru
         emit(messages, channel, send, take_first(messages, &line->receives));
         retire_if_idle(messages, line);
     }
+}
+
+/* Sends have no numbers, so it takes the last of that size. */
+static void withdraw_send(struct messages *messages, struct party *sender,
+                          const struct event *event)
+{
+    struct line *line = line_of(messages, sender, message_channel(event));
+
+    if (!line || !line->send_count)
+        return;
+
+    struct list *link = line->sends.previous;
+    for (size_t passed = 1;
+         passed < MIN(line->send_count, MAX_OVERTAKEN) &&
+         LIST_MEMBER(link, struct waiter, link)->end.bytes != event_integer(event, Event_Bytes);
+         passed++)
+        link = link->previous;
+    line->send_count--;
+    take_first(messages, link->previous);
+    retire_if_idle(messages, line);
 }
 
 /* A receive recorded by hand has no post, and says nothing of how long it waited. */
@@ -297,6 +324,8 @@ bool messages_add(struct messages *messages, const struct event *event, int64_t 
         add_send(messages, party, event, note);
     else if (event->kind == EVENT_POST)
         messages->failed |= !posts_add(&party->posts, event, note);
+    else if (cancels_send(event))
+        withdraw_send(messages, party, event);
     else if (event->kind != EVENT_LOST)
         end_post(messages, party, event, call_start);
     return !messages->failed;

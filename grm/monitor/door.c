@@ -7,15 +7,18 @@
 
 static void accept_callers(struct door *door)
 {
-    for (int fd; (fd = accept4(door->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0;) {
+    for (int fd; ARRAY_RESERVE(door->callers, door->callers.count + 1) &&
+                 (fd = accept4(door->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0;) {
         /* An abstract socket has no permissions, so any user can get this far. */
-        if (socket_peer(fd).uid != getuid() || !ARRAY_PUSH(door->callers, fd))
+        if (socket_peer(fd).uid == getuid())
+            door->callers.items[door->callers.count++] = fd;
+        else
             close(fd);
     }
 }
 
 /* Returns 1 with both descriptors, 0 for a mere doorbell, or -1 if nothing has come yet. */
-static int receive_descriptors(int caller, int fds[2])
+static int receive_descriptors(struct door *door, int caller, int fds[2])
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
     struct iovec byte = {&(char){0}, 1};
@@ -37,6 +40,7 @@ static int receive_descriptors(int caller, int fds[2])
     if (count)
         close(fds[0]);
     log_line("a process is not traced: the monitor has run out of descriptors");
+    door->turned_away++;
     return 0;
 }
 
@@ -45,7 +49,7 @@ bool door_admit(struct door *door, struct arrival *arrival)
     accept_callers(door);
     for (size_t i = 0; i < door->callers.count;) {
         int caller = door->callers.items[i], fds[2];
-        int status = receive_descriptors(caller, fds);
+        int status = receive_descriptors(door, caller, fds);
 
         if (status < 0) {
             epoll_ctl(door->epoll, EPOLL_CTL_ADD, caller, &(struct epoll_event){.events = EPOLLIN});
@@ -74,6 +78,7 @@ bool door_close(struct door *door)
     close(door->listener);
     *address.sun_path = '@';
     door->listener = door->callers.count ? socket_listen(address.sun_path, SOCK_SEQPACKET) : -1;
-    epoll_ctl(door->epoll, EPOLL_CTL_ADD, door->listener, &(struct epoll_event){.events = EPOLLIN});
+    epoll_ctl(door->epoll, EPOLL_CTL_ADD, door->listener,
+              &(struct epoll_event){.events = EPOLLIN | EPOLLET});
     return !door->callers.count;
 }

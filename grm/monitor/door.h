@@ -9,6 +9,7 @@
 struct door {
     int listener, epoll;
     ARRAY(int) callers; /* connections that have sent nothing yet */
+    size_t turned_away; /* processes that believe they are traced */
 };
 
 struct arrival {

@@ -51,6 +51,7 @@ static void admit(struct monitor *monitor, struct arrival arrival)
 
     if (!process) {
         log_line("a process is not traced: %s", err.message);
+        monitor->door.turned_away++;
         return;
     }
     /* One that has run exec() attaches again, and its earlier self is finished. */
@@ -307,6 +308,8 @@ static int serve(struct monitor *monitor, struct error *err)
         if (monitor->output.failed)
             return error_set(err, "%s", monitor->output.failure.message);
     } while (!is_finished(monitor));
+    if (monitor->door.turned_away) /* readers take those that are left running for a loss */
+        seal_clock(monitor, value_integer(monitor->watermark), monitor->door.turned_away);
     return 0;
 }
 
@@ -328,7 +331,8 @@ static int start(struct monitor *monitor, int listener, int lifeline, struct err
     monitor->collection.courier = monitor->courier;
     monitor->output.busy_rows = (size_t)(BUSY_RATE * ticket->period / SECOND);
     timebase_init(&monitor->timebase, monitor->courier->epoch);
-    if (!watch(monitor, listener, 0, NULL) ||
+    /* By its edges, or a caller for whom there is no descriptor would keep waking it. */
+    if (!watch(monitor, listener, EPOLLET, NULL) ||
         !watch(monitor, monitor->courier->bell, 0, monitor->courier) ||
         (ticket->is_home && !watch(monitor, lifeline, EPOLLONESHOT, &monitor->lifeline)))
         return error_system(err, "this program is for grm run to start");

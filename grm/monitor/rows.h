@@ -200,6 +200,10 @@ INLINE void keep_balance(struct process *process, enum event_kind kind,
     else if (kind == EVENT_RECEIVE)
         process->balance -= channel_weight(
             (struct channel){process->world, message->comm, peer, own, message->tag});
+    else if (kind == EVENT_CANCEL && message->bytes >= 0 && peer != RECORD_NONE &&
+             message->tag != RECORD_NONE) /* of a send */
+        process->balance -= channel_weight(
+            (struct channel){process->world, message->comm, own, peer, message->tag});
 }
 
 INLINE void add_message(struct output *output, struct thread *thread, enum event_kind kind,

@@ -9,6 +9,7 @@
 #define POLL(name, parameters, ...) CALL(name, parameters)
 #define MOVE(name, parameters, ...) CALL(name, parameters)
 #define SEND(name, parameters, ...) CALL(name, parameters)
+#define POSTED_SEND(name, parameters, ...) CALL(name, parameters)
 #define PERSISTENT_SEND(name, parameters, ...) CALL(name, parameters)
 #define RECEIVE(name, parameters, ...) CALL(name, parameters)
 #define POST(name, parameters, ...) CALL(name, parameters)

@@ -26,7 +26,7 @@ static bool allocate(struct completion *self, int count, MPI_Status **own_status
 {
     self->allocated = malloc((size_t)count * (sizeof *self->slots + sizeof **own_statuses));
     if (!self->allocated) {
-        wrap_lose();
+        recorder_lose();
         return false;
     }
     self->slots = self->allocated;
@@ -65,9 +65,7 @@ static inline void complete(struct completion *self, int index, const MPI_Status
         wrap_concurrent ? &slot->transfer : transfer_find(HANDLE(slot->request));
     if (!transfer || !transfer->group)
         return;
-    if (transfer->active && !transfer->sends)
-        transfer_finish(transfer, status, error, self->end, 0);
-    transfer->active = false;
+    transfer_complete(transfer, status, error, self->end);
     if (transfer->persistent)
         return;
     if (wrap_concurrent) {

@@ -137,7 +137,7 @@ static struct group *describe(MPI_Comm comm, MPI_Comm like, struct group *parent
     } else {
         free(group);
         group = NULL;
-        wrap_lose();
+        recorder_lose();
     }
     free(own.ranks);
     free(other.ranks);

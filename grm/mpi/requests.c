@@ -78,25 +78,40 @@ TRACED traced_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message
     return end_matched_probe(comm, message, status, result);
 }
 
+static void complete_if_done(struct transfer *transfer, MPI_Request request)
+{
+    MPI_Status status;
+    int is_done = false;
+
+    if (transfer->group && transfer->active && (!transfer->sends || transfer_any_cancelled))
+        PMPI_Request_get_status(request, &is_done, &status);
+    if (is_done)
+        transfer_complete(transfer, &status, MPI_SUCCESS, RECORDER_NOW);
+}
+
+/* A send is withdrawn at once if that can be known, or the next one's receive would be given it. */
 TRACED traced_Cancel(MPI_Request *request)
 {
     transfer_any_cancelled = true;
     wrap_begin(RECORDER_NOW);
-    return wrap_end(PMPI_Cancel(request));
+
+    int result = PMPI_Cancel(request);
+    struct transfer *transfer =
+        result == MPI_SUCCESS && !wrap_concurrent ? transfer_find(HANDLE(*request)) : NULL;
+    if (transfer && transfer->sends)
+        complete_if_done(transfer, *request);
+    return wrap_end(result);
 }
 
 /* A receive that is freed before it completes stays posted in the trace: its end is unknown. */
 TRACED traced_Request_free(MPI_Request *request)
 {
     wrap_begin(RECORDER_NOW);
+    if (request) {
+        struct transfer transfer = transfer_take(HANDLE(*request));
 
-    struct transfer transfer = request ? transfer_take(HANDLE(*request)) : (struct transfer){0};
-    MPI_Status status;
-    int complete = false;
-    if (transfer.group && transfer.active && !transfer.sends)
-        PMPI_Request_get_status(*request, &complete, &status);
-    if (complete)
-        transfer_finish(&transfer, &status, MPI_SUCCESS, RECORDER_NOW, 0);
-    transfer_drop(transfer);
+        complete_if_done(&transfer, *request);
+        transfer_drop(transfer);
+    }
     return wrap_end(PMPI_Request_free(request));
 }

@@ -91,7 +91,7 @@ static void store(const void *handle, struct transfer transfer, bool share)
         *kept = (struct slot){handle, transfer};
     wrap_unlock();
     if (!kept)
-        wrap_lose();
+        recorder_lose();
 }
 
 void transfer_keep(const void *handle, struct transfer transfer)

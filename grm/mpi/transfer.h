@@ -3,7 +3,7 @@
 
 #include "grm/mpi/group.h"
 
-/* A posted receive, or a persistent request. Sends need no following up: MPI never cancels one. */
+/* A send or a receive that has a request. A send is followed only in case it is cancelled. */
 struct transfer {
     struct group *group; /* NULL if there is nothing to record */
     struct envelope envelope;
@@ -77,6 +77,27 @@ static inline void transfer_finish(const struct transfer *transfer, const MPI_St
     }
     cancelled |= envelope.peer == RECORD_NONE || envelope.tag == RECORD_NONE;
     recorder_put_message(ticks, (cancelled ? RECORD_CANCEL : RECORD_RECEIVE) | flags, envelope);
+}
+
+/* Records that a send has no message after all. */
+static inline void transfer_withdraw(const struct transfer *send, uint64_t ticks)
+{
+    recorder_put_message(ticks, RECORD_CANCEL, send->envelope);
+}
+
+/* For either kind, once its request has completed. */
+static inline void transfer_complete(struct transfer *transfer, const MPI_Status *status, int error,
+                                     uint64_t ticks)
+{
+    int cancelled = false;
+
+    if (transfer->active && !transfer->sends)
+        transfer_finish(transfer, status, error, ticks, 0);
+    else if (transfer->active && transfer_any_cancelled && error == MPI_SUCCESS)
+        PMPI_Test_cancelled(status, &cancelled);
+    if (cancelled)
+        transfer_withdraw(transfer, ticks);
+    transfer->active = false;
 }
 
 /* Gives a receive the number that ties its post to its end. */

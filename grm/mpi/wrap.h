@@ -37,9 +37,6 @@ static inline int wrap_end(int result)
     return result;
 }
 
-/* Says in the trace that an event is missing, for a lack of memory. */
-void wrap_lose(void);
-
 static inline void wrap_begin_operation(struct envelope envelope)
 {
     recorder_put_message(RECORDER_NOW, record_what(RECORD_OPERATION, grmtrace_private_call),

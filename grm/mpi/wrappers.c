@@ -5,16 +5,6 @@
 bool wrap_concurrent;
 pthread_mutex_t wrap_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-void wrap_lose(void)
-{
-    struct ring *ring = recorder_enter(sizeof(struct value_record));
-
-    if (ring) {
-        ring_put_number(ring, 0, RECORD_LOST, 1);
-        recorder_leave(ring, 0);
-    }
-}
-
 /* `stride` is 0 if all peers share one type. */
 #define size_of_all(peers, counts, types, stride) \
     ({ \
@@ -71,6 +61,17 @@ static inline int end_post(struct transfer receive, const MPI_Request *request, 
     return wrap_end(result);
 }
 
+/* So is a send. `request` is NULL for a blocking one. */
+static inline int end_send(struct transfer send, const MPI_Request *request, int result)
+{
+    send.active = true;
+    if (result != MPI_SUCCESS && send.group)
+        transfer_withdraw(&send, RECORDER_NOW);
+    else if (request)
+        transfer_keep(HANDLE(*request), send);
+    return wrap_end(result);
+}
+
 static int end_persistent(struct transfer transfer, const MPI_Request *request, int result)
 {
     transfer.persistent = true;
@@ -121,12 +122,14 @@ static struct transfer begin_matched_receive(const MPI_Message *message)
         return wrap_end(REAL(name, parameters)); \
     }
 
-#define SEND(name, parameters) \
+#define SEND(name, parameters) ANY_SEND(name, parameters, NULL)
+#define POSTED_SEND(name, parameters) ANY_SEND(name, parameters, request)
+#define ANY_SEND(name, parameters, its_request) \
     FAST WRAPPER(name, parameters) \
     { \
         struct transfer send = transfer_send(count, type, dest, tag, comm); \
         transfer_begin(&send); \
-        return wrap_end(REAL(name, parameters)); \
+        return end_send(send, its_request, REAL(name, parameters)); \
     }
 
 #define PERSISTENT_SEND(name, parameters) \

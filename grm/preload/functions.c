@@ -1,6 +1,7 @@
 /* What code built with -finstrument-functions calls. */
 #include "grm/preload/preload.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -33,16 +34,20 @@ static void create_key(void)
 __attribute__((noinline, cold)) static bool allocate_calls(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
     void *memory = mmap(NULL, MAX_DEPTH * sizeof *calls, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-    if (memory == MAP_FAILED)
-        return false;
-    madvise(memory, MAX_DEPTH * sizeof *calls, MADV_NOHUGEPAGE);
-    calls = memory;
-    pthread_once(&once, create_key);
-    pthread_setspecific(thread_end, memory);
-    return true;
+    if (memory == MAP_FAILED) {
+        recorder_lose();
+    } else {
+        madvise(memory, MAX_DEPTH * sizeof *calls, MADV_NOHUGEPAGE);
+        calls = memory;
+        pthread_once(&once, create_key);
+        pthread_setspecific(thread_end, memory);
+    }
+    errno = saved_errno;
+    return calls;
 }
 
 static bool is_muted(uint32_t point)

@@ -6,6 +6,7 @@
 #include "grm/mpi/names.h"
 #include "grm/trace/arena.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
@@ -16,6 +17,7 @@
 
 #define LIST "mca_base_env_list"
 #define PRELOAD "LD_PRELOAD"
+#define PRELOAD_STEM "libgrm-preload"
 #define OTHERS \
     "ASAN_OPTIONS,GRM_JOB," MONITOR_VARIABLE "," MONITOR_PROGRAM_VARIABLE "," TICKET_VARIABLE
 
@@ -161,6 +163,19 @@ static void amend_mpirun(char **argv)
     }
 }
 
+/* Open MPI 4 lacks the calls of MPI 4, and a program that looks for them must not find ours. Its
+ * launcher is the last to have ORTE. */
+static void hide_mpi_4(void)
+{
+    char *list = getenv(PRELOAD), *own = list ? strstr(list, PRELOAD_STEM ".so") : NULL;
+
+    if (own && dlsym(RTLD_DEFAULT, "orte_init")) {
+        insert(&list, (size_t)(own - list) + strlen(PRELOAD_STEM), "-", "mpi3");
+        setenv(PRELOAD, list, true);
+    }
+    dlerror();
+}
+
 /* MPICH's launcher gives its processes no name for their world. */
 static void name_world(void)
 {
@@ -193,6 +208,7 @@ __attribute__((constructor)) static void prepare_launcher(int argc, char **argv)
         warn_of_other_hosts(name);
     if (!is_srun) {
         name_world();
+        hide_mpi_4();
         amend_mpirun(argv);
     } else if (getenv(TICKET_VARIABLE)) {
         amend_srun(argv);

@@ -132,7 +132,7 @@ static uint32_t obtain_point(struct place place)
     if (!point_count)
         add_point(session, &overflow);
     if (!(number = find_point(session, &place, *bucket)))
-        number = add_point(session, &place);
+        number = point_count ? add_point(session, &place) : POINT_OVERFLOW;
     session_unlock(&signals);
     errno = saved_errno;
     return number;
@@ -176,6 +176,8 @@ void grmtrace_private_define_comm(uint32_t comm, const int *members, int count)
         for (int i = 0; i < count; i++)
             ranks[i] = members ? members[i] : i;
         session->header->definitions_size += definition->size;
+    } else {
+        session->header->lost++;
     }
     session_unlock(&signals);
 }

@@ -125,6 +125,17 @@ static inline void recorder_put(uint64_t ticks, uint32_t what, int32_t small)
     }
 }
 
+/* Says in the trace that an event is missing, for a lack of memory. */
+static inline void recorder_lose(void)
+{
+    struct ring *ring = recorder_enter(sizeof(struct value_record));
+
+    if (ring) {
+        ring_put_number(ring, 0, RECORD_LOST, 1);
+        recorder_leave(ring, 0);
+    }
+}
+
 static inline uint32_t recorder_paused(void)
 {
     return atomic_load_explicit(&grmtrace_private_paused, memory_order_relaxed);

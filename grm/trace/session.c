@@ -192,15 +192,17 @@ static void warn(int cause)
 static bool attach(void)
 {
     struct session parent = current;
-    int memfd = memfd_create("grm", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
     grmtrace_private_uses_counter = counter_is_trusted();
     current = (struct session){0};
 
+    int memfd = memfd_create("grm", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     bool attached = memfd >= 0 && map_arena(&current, memfd) && fill_arena(&current, &parent) &&
                     hand_over(memfd);
     if (!attached)
-        warn(memfd < 0 ? EMFILE : errno);
+        warn(errno);
+    if (!attached && current.base)
+        munmap(current.base, current.layout.size);
     close(memfd);
     grmtrace_private_muted = attached ? arena_muted(current.header) : NULL;
     if (parent.base)

@@ -16,8 +16,10 @@ struct RGMAConsumer_S {
     struct subscriber subscriber;
     frame_list frames; /* of the last reply */
     size_t next_frame;
-    size_t next_row; /* of the batch */
+    size_t next_row;   /* of the batch */
+    size_t rows_given; /* of the next frame, before a failure put it back */
     bool told_end;
+    bool owes_warning; /* the last pop failed */
     RGMABatch batch;
 };
 
@@ -42,6 +44,7 @@ static void add_producers(struct request *creation, int count,
         if (given)
             buffer_printf(&text, "%d %s", producers[i].resourceId, producers[i].url);
         request_add_text(creation, "producerConnections", given ? buffer_text(&text) : NULL);
+        creation->parameters.failed |= text.failed;
     }
     buffer_free(&text);
 }
@@ -99,7 +102,6 @@ static int load_next_frame(RGMAConsumer *consumer, struct error *err)
 {
     struct batch *rows = &consumer->batch.rows;
 
-    consumer->next_row = 0;
     if (batch_load(rows, consumer->frames.items[consumer->next_frame], NULL, err) < 0 ||
         batch_decode_all(rows, err) < 0) {
         rows->rows = 0;
@@ -109,6 +111,8 @@ static int load_next_frame(RGMAConsumer *consumer, struct error *err)
         add_warning(&consumer->batch, err->message);
     }
     consumer->next_frame++;
+    consumer->next_row = consumer->rows_given;
+    consumer->rows_given = 0;
     return 0;
 }
 
@@ -157,6 +161,12 @@ static int find_row(RGMAConsumer *consumer, bool may_ask, int wait_ms, struct er
     return status;
 }
 
+static void clear_warning(RGMAConsumer *consumer)
+{
+    if (!consumer->owes_warning)
+        buffer_clear(&consumer->batch.warning);
+}
+
 const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs,
                                        RGMAException **exception)
 {
@@ -164,12 +174,13 @@ const RGMABatch *RGMAConsumer_popBatch(RGMAConsumer *consumer, int waitMs,
 
     if (!handle_enter(consumer, exception))
         return NULL;
-    buffer_clear(&consumer->batch.warning);
+    clear_warning(consumer);
 
     int status = find_row(consumer, true, waitMs, &err);
     consumer->batch.first = consumer->next_row;
     consumer->next_row = consumer->batch.rows.rows;
     consumer->batch.last = has_ended(consumer);
+    consumer->owes_warning = status < 0;
     buffer_text(&consumer->batch.warning);
     handle_leave(consumer, status, &err, exception);
     return status < 0 ? NULL : &consumer->batch;
@@ -196,22 +207,32 @@ static void add_tuple(RGMAConsumer *consumer, RGMATupleSet *set, size_t *capacit
     consumer->next_row++;
 }
 
-/* It asks the server only while it has no row, so a failure to reach that loses none. */
+/* A set's rows are all of one reply, so after a failure they can be put back. */
 static void fill_set(RGMAConsumer *consumer, RGMATupleSet *set, int most, int wait_ms,
                      struct making *making)
 {
     size_t capacity = 0;
 
-    buffer_clear(&consumer->batch.warning);
+    clear_warning(consumer);
     if (consumer->told_end)
         add_warning(&consumer->batch, "You have called pop again after end of results returned.");
-    while (!making->failed &&
-           !(making->failed = find_row(consumer, !set->numTuples, wait_ms, &making->err) < 0) &&
-           has_row(consumer) && set->numTuples < most &&
-           (!set->numTuples || (size_t)set->numCols == consumer->batch.rows.slots.count))
+    making->failed = find_row(consumer, true, wait_ms, &making->err) < 0;
+
+    size_t first_frame = consumer->next_frame - 1, first_row = consumer->next_row;
+    while (!making->failed && has_row(consumer) && set->numTuples < most &&
+           (!set->numTuples || (size_t)set->numCols == consumer->batch.rows.slots.count)) {
         add_tuple(consumer, set, &capacity, making);
-    set->warning = making_text(making, buffer_text(&consumer->batch.warning));
-    set->isEndOfResults = consumer->told_end = has_ended(consumer);
+        making->failed = making->failed || find_row(consumer, false, 0, &making->err) < 0;
+    }
+    buffer_text(&consumer->batch.warning);
+    set->warning = making_text(making, RGMABatch_warning(&consumer->batch));
+    if (making->failed && set->numTuples) {
+        consumer->next_frame = first_frame;
+        consumer->rows_given = first_row;
+        consumer->batch.rows.rows = 0;
+    }
+    consumer->owes_warning = making->failed;
+    set->isEndOfResults = consumer->told_end = !making->failed && has_ended(consumer);
 }
 
 RGMATupleSet *RGMAConsumer_popWait(RGMAConsumer *consumer, int maxCount, int waitMs,

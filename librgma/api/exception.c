@@ -1,10 +1,19 @@
 #include "librgma/api/exception.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "common/base/array.h"
 
-/* For when there is no memory to say so with. */
-static RGMAException no_memory = {RGMAExceptionType_TEMPORARY, "out of memory", 0};
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct exception {
+    RGMAException public;
+    struct error cause;
+};
+
+/* Used in turn when memory has run out. The type and the count say which rows to give again, so
+ * one constant would not do. */
+static struct exception spares[32];
+static atomic_uint spares_used;
 
 void exception_report(RGMAException **exception, int status, const struct error *err)
 {
@@ -12,23 +21,24 @@ void exception_report(RGMAException **exception, int status, const struct error 
     if (status == 0)
         return;
 
-    size_t size = strlen(err->message) + 1;
-    RGMAException *made = malloc(sizeof *made + size);
-    if (made)
-        *made = (RGMAException){err->kind == ERROR_PERMANENT ? RGMAExceptionType_PERMANENT
-                                                             : RGMAExceptionType_TEMPORARY,
-                                memcpy(made + 1, err->message, size), 0};
-    *exception = made ? made : &no_memory;
+    struct exception *made = malloc(sizeof *made);
+    if (!made)
+        made = &spares[spares_used++ % COUNT_OF(spares)];
+    made->cause = *err;
+    made->public = (RGMAException){err->kind == ERROR_PERMANENT ? RGMAExceptionType_PERMANENT
+                                                                : RGMAExceptionType_TEMPORARY,
+                                   made->cause.message, 0};
+    *exception = &made->public;
 }
 
 void exception_count(RGMAException *exception, int stored)
 {
-    if (exception && exception != &no_memory)
+    if (exception)
         exception->numSuccessfulOps = stored;
 }
 
 void RGMA_freeException(RGMAException *exception)
 {
-    if (exception != &no_memory)
+    if ((uintptr_t)exception - (uintptr_t)spares >= sizeof spares)
         free(exception);
 }

@@ -90,6 +90,27 @@ static void oddities(void)
     MPI_Mrecv(in, 100, MPI_BYTE, &message, MPI_STATUS_IGNORE);
 }
 
+/* Prints how many sends MPI cancelled, which it need not do. */
+static void withdrawn_sends(void)
+{
+    MPI_Request requests[3];
+    MPI_Status status;
+    int cancelled;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    REQUIRE(MPI_Send(NULL, 9, MPI_BYTE, rank, 0, WORLD) != MPI_SUCCESS);
+    for (int i = 0; i < 3; i++)
+        MPI_Issend(out, i + 1, MPI_BYTE, rank, 0, WORLD, &requests[i]);
+    MPI_Cancel(&requests[1]);
+    MPI_Request_get_status(requests[1], &cancelled, &status);
+    if (cancelled)
+        MPI_Test_cancelled(&status, &cancelled);
+    for (int i = cancelled; i < 3; i++)
+        MPI_Recv(in, 9, MPI_BYTE, rank, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+    printf("%d\n", cancelled);
+}
+
 /* The same tag on each, received in the opposite order. */
 static void communicators(void)
 {
@@ -165,6 +186,24 @@ static void windows_and_files(void)
     MPI_File_iread_at(file, 0, in, 7, MPI_BYTE, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_File_close(&file);
+}
+
+/* It makes the wrappers allocate in each way that they can. */
+static void little_of_everything(void)
+{
+    MPI_Request requests[2 * AT_ONCE];
+    MPI_Comm copy;
+
+    MPI_Comm_dup(WORLD, &copy);
+    for (int i = 0; i < AT_ONCE; i++) {
+        MPI_Irecv(in[i], 1, MPI_BYTE, 1 - rank, i, copy, &requests[i]);
+        MPI_Isend(&"abcdefghijklmnopqrst"[i], 1, MPI_BYTE, 1 - rank, i, copy,
+                  &requests[AT_ONCE + i]);
+    }
+    MPI_Waitall(2 * AT_ONCE, requests, MPI_STATUSES_IGNORE);
+    MPI_Comm_free(&copy);
+    for (int i = 0; rank == 0 && i < AT_ONCE; i++)
+        putchar(*in[i]);
 }
 
 /* Every page of the buffer is the same one, or never touched. */
@@ -268,10 +307,12 @@ int main(int argc, char **argv)
     MPI_Comm_size(WORLD, &size);
     run_case((struct named_case[]){CASE(completions),
                                    CASE(oddities),
+                                   CASE(withdrawn_sends),
                                    CASE(communicators),
                                    CASE(collectives),
                                    CASE(neighbours),
                                    CASE(windows_and_files),
+                                   CASE(little_of_everything),
                                    CASE(over_two_gigabytes),
                                    CASE(version_4),
                                    CASE(callback),

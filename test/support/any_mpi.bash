@@ -33,6 +33,13 @@ test_null_cancelled_persistent_freed_and_probed() {
     same "$(ask "SELECT Tag, count(*) FROM Event WHERE Kind = 'cancel'")" 99,2
 }
 
+test_a_refused_or_cancelled_send_is_no_message() {
+    trace_mpi 1 withdrawn_sends
+    (($(<out))) && sizes="1 3" || sizes="1 2 3"
+    same "$(ask "SELECT Bytes FROM Message ORDER BY ReceiveNs")" "$sizes"
+    same "$(ask "SELECT count(*) - 1 FROM Event WHERE Kind = 'cancel'")" "$(<out)"
+}
+
 test_communicators_give_world_ranks_and_never_cross() {
     trace_mpi 4 communicators
     same "$(ask "SELECT Sender, Receiver, Bytes FROM Message ORDER BY ReceiveNs")" \

@@ -71,6 +71,17 @@ test_lammps_gives_its_untraced_results() {
     same "$(ask "SELECT count(*) > 0 FROM Block WHERE Site LIKE 'LAMMPS_NS::CommBrick::%'")" 1
 }
 
+test_a_program_finds_no_call_that_its_mpi_lacks() {
+    mpicc.openmpi -x c - -o job <<'END'
+#include <mpi.h>
+#include <stdio.h>
+extern char large_send __asm__("MPI_Send_c") __attribute__((weak));
+int main(void) { MPI_Init(0, 0); printf("%d", !&large_send); return MPI_Finalize(); }
+END
+    trace_whole 1 ./job
+    same "$(<out)" "$(./job)"
+}
+
 test_an_mpi_without_wrappers_runs_untraced() {
     echo 'int PMPI_Init(void) { return 7; } int MPI_Init(void) { return 7; }' >other.c
     echo 'int MPI_Init(void); int main(void) { return MPI_Init() + MPI_Init(); }' >job.c
