@@ -56,7 +56,7 @@ UNUSED := $(foreach part,$(OPTIONAL),$(call if_built,$(notdir $(part)),$(part)_a
 SAY = @mkdir -p $(@D); $(if $(V),set -x;,echo "  $1 $@";)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wvla
-ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include \
+ALL_CPPFLAGS = -std=gnu23 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include \
 	-DPACKAGE_VERSION='"$(VERSION)"' -DLEFT_OUT='"$(LEFT_OUT)"' -Ibuild/generated $(MPI_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(CPPFLAGS)
 ALL_CFLAGS = $(WARNINGS) -pthread -fPIC -fvisibility=hidden -fno-plt -ffile-prefix-map="$(CURDIR)"=. \
@@ -81,9 +81,9 @@ $B/obj/grm/merge/%.o $B/obj/grm/analysis/%.o $B/obj/grm/prove/%.o $B/obj/grm/exp
 # A page is its own files, and those that all pages share.
 $B/obj/server/page.o: $(wildcard server/page/*)
 $B/obj/grm/prove/page.o: $(wildcard grm/prove/page/*)
-$B/obj/server/page.o $B/obj/grm/prove/page.o: common/web/page_files.S $(wildcard common/web/page/*)
-	$(call SAY,EMBED) $(CC) -DPAGE=$(notdir $(@D))_page -DFILES='$(patsubst %,"%",$(filter-out %.S,$^))' \
-		-c -o $@ $(filter %.S,$^)
+$B/obj/server/page.o $B/obj/grm/prove/page.o: scripts/embed-page $(wildcard common/web/page/*)
+	$(call SAY,EMBED) scripts/embed-page $(notdir $(@D))_page $(filter-out scripts/%,$^) | \
+		$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) --embed-dir=. -x c -c -o $@ -
 
 # Each program and library takes from this archive only what it calls.
 PARTS = $B/obj/parts.a

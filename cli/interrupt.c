@@ -8,9 +8,8 @@ static sem_t signalled;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct remote *running;
 
-static void on_signal(int number)
+static void on_signal(int)
 {
-    (void)number;
     pending = true;
     sem_post(&signalled);
 }

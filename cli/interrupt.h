@@ -3,8 +3,6 @@
 
 #include "librgma/remote.h"
 
-#include <stdbool.h>
-
 void interrupt_catch(void);
 bool interrupt_pending(void);
 void interrupt_clear(void);

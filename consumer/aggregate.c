@@ -16,10 +16,9 @@ static const struct table *find_parts(struct catalog *catalog, const char *vdb, 
     return !vdb && !strcasecmp(name, PARTS_TABLE) ? &((struct aggregate *)catalog)->table : NULL;
 }
 
-static struct source *open_parts(struct catalog *catalog, const struct table *table,
-                                 const struct condition *where, struct error *err)
+static struct source *open_parts(struct catalog *catalog, const struct table *,
+                                 const struct condition *, struct error *)
 {
-    (void)table, (void)where, (void)err;
     return &((struct aggregate *)catalog)->parts.source;
 }
 

@@ -38,13 +38,12 @@ static int next_frame(struct one_time *self, struct frame **frame, struct error 
                        : aggregate_next(&self->aggregate, frame, err);
 }
 
-static int read_rows(struct answer *answer, int64_t deadline, frame_list *out, struct error *err)
+static int read_rows(struct answer *answer, int64_t, frame_list *out, struct error *err)
 {
     struct one_time *self = (struct one_time *)answer;
     struct frame *frame;
     int status = self->cancelled ? -1 : next_frame(self, &frame, err);
 
-    (void)deadline;
     if (status > 0)
         return frame_list_add(out, frame, err) < 0 ? -1 : 1;
     if (status < 0 && self->cancelled) {

@@ -8,21 +8,19 @@ struct stored_rows {
     struct cursor *cursor;
 };
 
-static int read_stored(struct answer *answer, int64_t deadline, frame_list *out, struct error *err)
+static int read_stored(struct answer *answer, int64_t, frame_list *out, struct error *err)
 {
     struct stored_rows *self = (struct stored_rows *)answer;
     struct frame *frame;
     int status = self->cursor->next(self->cursor, &frame, err);
 
-    (void)deadline;
     answer->ended = status == 0;
     return status > 0 && frame_list_add(out, frame, err) < 0 ? -1 : status;
 }
 
 /* No read takes long. */
-static void ignore_interrupt(struct answer *answer)
+static void ignore_interrupt(struct answer *)
 {
-    (void)answer;
 }
 
 static void free_stored(struct answer *answer)

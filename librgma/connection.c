@@ -43,20 +43,18 @@ static size_t receive(const char *data, size_t size, size_t count, void *context
 }
 
 /* libcurl's own would be inherited by every program that its host starts. */
-static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+static curl_socket_t open_socket(void *context, curlsocktype, struct curl_sockaddr *address)
 {
     int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 
-    (void)purpose;
     ((struct connection *)context)->socket_failure = fd < 0 ? errno : 0;
     return fd;
 }
 
 /* When a connection that it has used before breaks with no reply, libcurl sends the request again.
  */
-static int allow_sending(void *context, char *peer, char *own, int peer_port, int own_port)
+static int allow_sending(void *context, char *, char *, int, int)
 {
-    (void)peer, (void)own, (void)peer_port, (void)own_port;
     return ((struct connection *)context)->sends_left-- ? CURL_PREREQFUNC_OK
                                                         : CURL_PREREQFUNC_ABORT;
 }
@@ -75,9 +73,8 @@ static bool has_hung_up(CURL *curl)
     return poll(&idle_socket, 1, 0) > 0;
 }
 
-static CURLcode check_revocation(CURL *curl, void *context, void *unused)
+static CURLcode check_revocation(CURL *, void *context, void *)
 {
-    (void)curl, (void)unused;
     revocation_check(SSL_CTX_get_cert_store(context));
     return CURLE_OK;
 }

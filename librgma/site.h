@@ -4,8 +4,6 @@
 
 #include "common/base/error.h"
 
-#include <stdbool.h>
-
 #define UNIX_SCHEME "unix:"
 
 /* Whatever is not set is empty. */

@@ -9,11 +9,10 @@
 
 enum { MAX_STORES = 10000 };
 
-static int take_store(void *context, const struct cell *row, struct error *err)
+static int take_store(void *context, const struct cell *row, struct error *)
 {
     struct archive *store = context;
 
-    (void)err;
     store->id = row[0].value.integer;
     store->keeps_latest = row[1].value.integer;
     return 0;
@@ -97,11 +96,10 @@ int named_store_list(struct database *database, const char *owner, database_visi
         CELLS(TEXT_CELL(owner)), visit, context, err);
 }
 
-static int take_archive(void *context, const struct cell *row, struct error *err)
+static int take_archive(void *context, const struct cell *row, struct error *)
 {
     struct archive *archive = context;
 
-    (void)err;
     archive->id = row[0].value.integer;
     archive->since = row[1].value.integer;
     return 0;

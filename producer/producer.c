@@ -75,9 +75,8 @@ static void end(struct producer *producer)
     resources_remove(&service->all, &producer->resource);
 }
 
-static void end_each(struct resource *resource, void *unused)
+static void end_each(struct resource *resource, void *)
 {
-    (void)unused;
     end((struct producer *)resource);
 }
 

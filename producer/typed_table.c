@@ -34,9 +34,8 @@ static void append_name(struct buffer *out, const struct column *column)
         out->data[i] = (char)tolower((unsigned char)out->data[i]);
 }
 
-static int append_text(void *out, const struct cell *row, struct error *err)
+static int append_text(void *out, const struct cell *row, struct error *)
 {
-    (void)err;
     buffer_append_text(out, row[0].value.text);
     return 0;
 }

@@ -97,7 +97,7 @@ static int reserve_names(struct vdb *vdb, const struct definition *old,
 /* Either may be NULL. It also clears away the entries that were reserved in vain. */
 static void install(struct vdb *vdb, const struct definition *old, const struct definition *new)
 {
-    for (size_t i = 0; new &&i < new->count; i++) {
+    for (size_t i = 0; new && i < new->count; i++) {
         struct key key = key_of(new->relations[i].table.name);
         const struct relation **entry = map_find(&vdb->relations, &key, sizeof key);
 

@@ -4,7 +4,6 @@
 #include "common/base/error.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* How a server knows itself among a VDB's hosts. */

@@ -6,10 +6,10 @@ SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh|^. shellcheck shell' .ci bench 
 lint: lint-format lint-layers lint-shell lint-pages $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 
 format:
-	@clang-format -i $(C_FILES)
+	@clang-format-22 -i $(C_FILES)
 
 lint-format:
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format-22 --dry-run --Werror $(C_FILES)
 lint-layers:
 	@scripts/check-layers
 lint-shell:
@@ -21,5 +21,5 @@ lint-pages: node_modules/.package-lock.json
 build/lint/test/jobs/openmp.ok: CFLAGS += -fopenmp
 build/lint/%.ok: %.c .clang-tidy build/config.mk
 	$(call SAY,LINT) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -MMD -MP -MT $@ -S -o $@ $<
-	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $< -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
 -include $(shell find build/lint -name '*.d' 2>/dev/null)

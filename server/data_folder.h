@@ -4,7 +4,6 @@
 #include "common/base/error.h"
 
 #include <limits.h>
-#include <stdbool.h>
 
 struct data_folder {
     char path[PATH_MAX];

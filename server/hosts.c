@@ -39,13 +39,12 @@ static bool is_any(const char *address, const char *unused)
     return address || unused;
 }
 
-static bool is_of_this_host(const char *address, const char *unused)
+static bool is_of_this_host(const char *address, const char *)
 {
     struct ifaddrs *interfaces = NULL;
     char own[INET6_ADDRSTRLEN];
     bool found = !strncmp(address, "127.", 4);
 
-    (void)unused;
     getifaddrs(&interfaces);
     for (const struct ifaddrs *interface = interfaces; interface && !found;
          interface = interface->ifa_next)

@@ -81,9 +81,8 @@ struct counts {
     int64_t tables, producers;
 };
 
-static void count_producer(void *context, const struct registration *registration)
+static void count_producer(void *context, const struct registration *)
 {
-    (void)registration;
     ((struct counts *)context)->producers++;
 }
 

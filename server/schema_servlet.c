@@ -170,9 +170,8 @@ static int add_indexes(struct call *call, const struct relation *relation, struc
     return 0;
 }
 
-static int add_rules(struct call *call, const struct relation *relation, struct tuples *tuples)
+static int add_rules(struct call *, const struct relation *relation, struct tuples *tuples)
 {
-    (void)call;
     for (size_t i = 0; i < json_array_size(relation->rules); i++)
         tuples_add_text(tuples, json_string_value(json_array_get(relation->rules, i)));
     return 0;

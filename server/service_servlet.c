@@ -51,9 +51,8 @@ static int show_sign_of_life(struct call *call)
                         : reply_ok(call, resources_touch(call_resources(call), claim, &call->err));
 }
 
-static int add_store(void *tuples, const struct cell *row, struct error *err)
+static int add_store(void *tuples, const struct cell *row, struct error *)
 {
-    (void)err;
     tuples_add_value(tuples, row[0].value);
     tuples_add_boolean(tuples, true);
     tuples_add_boolean(tuples, row[1].value.integer);
@@ -98,9 +97,8 @@ static int create_token(struct call *call)
     return reply_tuples(call, 0, &tuples, 2);
 }
 
-static int add_token(void *tuples, const struct cell *row, struct error *err)
+static int add_token(void *tuples, const struct cell *row, struct error *)
 {
-    (void)err;
     tuples_add_value(tuples, row[0].value);
     tuples_add_value(tuples, row[1].value);
     tuples_add_value(tuples, value_timestamp(row[2].value.integer));
@@ -146,9 +144,8 @@ static int revoke_grant(struct call *call)
     return change_grant(call, false);
 }
 
-static int add_grant(void *tuples, const struct cell *row, struct error *err)
+static int add_grant(void *tuples, const struct cell *row, struct error *)
 {
-    (void)err;
     tuples_add_value(tuples, row[0].value);
     tuples_add_value(tuples, row[1].value);
     return 0;

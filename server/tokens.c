@@ -7,11 +7,9 @@
 enum { MAX_TOKENS = 1000, MAX_LABEL = 200 };
 
 #define DIGEST_CELL(secret) \
-    { \
-        .bytes = SHA256((const unsigned char *)(secret), strlen(secret), \
-                        (unsigned char[SHA256_DIGEST_LENGTH]){0}), \
-        .size = SHA256_DIGEST_LENGTH \
-    }
+    {.bytes = SHA256((const unsigned char *)(secret), strlen(secret), \
+                     (unsigned char[SHA256_DIGEST_LENGTH]){0}), \
+     .size = SHA256_DIGEST_LENGTH}
 
 int64_t token_issue(struct database *database, const struct caller *issuer, const char *label,
                     int64_t expiry, char secret[RANDOM_TOKEN_SIZE], struct error *err)

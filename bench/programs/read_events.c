@@ -17,11 +17,9 @@ static uint64_t read_ours(const char *path)
     return count;
 }
 
-static OTF2_CallbackCode select_location(void *reader, OTF2_LocationRef location,
-                                         OTF2_StringRef name, OTF2_LocationType type,
-                                         uint64_t events, OTF2_LocationGroupRef group)
+static OTF2_CallbackCode select_location(void *reader, OTF2_LocationRef location, OTF2_StringRef,
+                                         OTF2_LocationType, uint64_t, OTF2_LocationGroupRef)
 {
-    (void)name, (void)type, (void)events, (void)group;
     return OTF2_Reader_SelectLocation(reader, location) ? OTF2_CALLBACK_ERROR
                                                         : OTF2_CALLBACK_SUCCESS;
 }

@@ -6,14 +6,12 @@
 #include <curl/curl.h>
 #include <microhttpd.h>
 
-static enum MHD_Result echo(void *context, struct MHD_Connection *connection, const char *path,
-                            const char *method, const char *version, const char *upload,
-                            size_t *upload_size, void **state)
+static enum MHD_Result echo(void *, struct MHD_Connection *connection, const char *, const char *,
+                            const char *, const char *upload, size_t *upload_size, void **state)
 {
     static char body[STATEMENT_SIZE];
     static size_t size;
 
-    (void)context, (void)path, (void)method, (void)version;
     if (!*state || *upload_size) {
         size = *upload_size < sizeof body ? *upload_size : sizeof body;
         *state = size ? memcpy(body, upload, size) : body;
@@ -44,9 +42,8 @@ static int start_echo(const char *pem_path)
     return MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
 }
 
-static size_t discard(const char *data, size_t size, size_t count, void *context)
+static size_t discard(const char *, size_t size, size_t count, void *)
 {
-    (void)data, (void)context;
     return size * count;
 }
 

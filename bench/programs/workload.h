@@ -4,7 +4,6 @@
 #include "common/base/clock.h"
 #include "examples/rgma/must.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #define COLUMNS \

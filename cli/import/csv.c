@@ -24,7 +24,7 @@ struct reader {
     struct record record;
     bool after_return;
 
-    _Alignas(128) struct block taken; /* on a cache line of its own */
+    alignas(128) struct block taken; /* on a cache line of its own */
     struct importer *importer;
     struct error *err;
     const size_t *starts; /* of the record's fields */
@@ -32,9 +32,8 @@ struct reader {
     bool failed;
 };
 
-static int is_never_blank(unsigned char byte)
+static int is_never_blank(unsigned char)
 {
-    (void)byte;
     return 0;
 }
 

@@ -63,11 +63,10 @@ static char *next_candidate(const char *start, int continuing)
     return NULL;
 }
 
-static char **complete(const char *word, int start, int end)
+static char **complete(const char *word, int start, int)
 {
     struct buffer all = {0};
 
-    (void)end;
     buffer_append(&all, gatherer.text.data, gatherer.text.size);
     buffer_append_text(&all, rl_line_buffer);
 

@@ -1,7 +1,6 @@
 /* Growing arrays. A zeroed one is empty; release it with free(array.items). */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -16,7 +15,7 @@
 /* Makes room for `wanted` items in all. False if memory ran out; the array is then unchanged. */
 #define ARRAY_RESERVE(array, wanted) \
     ((size_t)(wanted) <= (array).capacity || \
-     array_grow(&(array).items, &(array).capacity, wanted, sizeof(__typeof__(*(array).items))))
+     array_grow(&(array).items, &(array).capacity, wanted, sizeof(typeof(*(array).items))))
 
 #define ARRAY_PUSH(array, ...) \
     (ARRAY_RESERVE(array, (array).count + 1) && \

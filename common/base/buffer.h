@@ -3,7 +3,6 @@
 
 #include "common/base/error.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 struct buffer {

@@ -1,7 +1,6 @@
 /* The optional parts whose libraries were missing at the build. */
 #pragma once
 
-#include <stdbool.h>
 #include <string.h>
 
 #define BUILT_WITHOUT(what) \

@@ -1,7 +1,6 @@
 /* A circular list whose links live in its members. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Both a list's head and a member's link. Start either with list_init(). */
@@ -9,11 +8,11 @@ struct list {
     struct list *previous, *next;
 };
 
-#define LIST_MEMBER(link, type, field) ((type *)((char *)(link)-offsetof(type, field)))
+#define LIST_MEMBER(link, type, field) ((type *)((char *)(link) - offsetof(type, field)))
 
 /* The body may remove the present member. */
 #define LIST_EACH(type, name, head, field) \
-    for (__typeof__(type) *name = LIST_MEMBER((head)->next, type, field), *name##_next = NULL; \
+    for (typeof(type) *name = LIST_MEMBER((head)->next, type, field), *name##_next = NULL; \
          &(name)->field != (head) && \
          (name##_next = LIST_MEMBER((name)->field.next, type, field), 1); \
          (name) = name##_next)

@@ -3,7 +3,6 @@
 
 #include "common/base/error.h"
 
-#include <stdbool.h>
 #include <syslog.h>
 
 /* Writes "PROGRAM: MESSAGE" to standard error, always as one printable line. */

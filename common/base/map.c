@@ -3,7 +3,6 @@
 #include "common/base/array.h"
 
 #define XXH_INLINE_ALL
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -14,7 +13,7 @@ struct map_entry {
     uint64_t hash;
     const char *key;
     size_t key_size;
-    _Alignas(max_align_t) char record[];
+    alignas(max_align_t) char record[];
 };
 
 static struct map_entry *entry_of(const void *record)

@@ -21,5 +21,5 @@ void *map_next(const void *record);
 
 /* The body may remove the present record. */
 #define MAP_EACH(type, name, map) \
-    for (__typeof__(type) *name = map_first(map), *name##_next = NULL; \
+    for (typeof(type) *name = map_first(map), *name##_next = NULL; \
          (name) && (name##_next = map_next(name), 1); (name) = name##_next)

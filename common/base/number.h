@@ -1,7 +1,6 @@
 /* Small things about integers. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/param.h> /* MIN and MAX */
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <spawn.h>
-#include <stdbool.h>
 
 /* It looks for argv[0] as a shell would. `pid` and `actions` may be NULL. A `deaf` program starts
  * with all signals blocked, and any other with none. Returns 0, or an errno. */

@@ -5,7 +5,7 @@
 /* Bytes are taken ahead, so that most small charges touch nothing that threads share. */
 #define STEP (16 * KIB)
 
-_Thread_local struct tab *tab_at_work;
+thread_local struct tab *tab_at_work;
 
 int tab_charge(struct tab *tab, enum good good, size_t amount, struct error *err)
 {

@@ -11,7 +11,7 @@ struct tab {
 };
 
 /* The query that this thread works for, if any. SQLite's allocator can be told in no other way. */
-extern _Thread_local struct tab *tab_at_work;
+extern thread_local struct tab *tab_at_work;
 
 /* These accept NULL. */
 int tab_charge(struct tab *tab, enum good good, size_t amount, struct error *err);

@@ -44,20 +44,17 @@ static void on_text(void *context, const char *text, int size)
     }
 }
 
-static void on_end(void *context, const char *name)
+static void on_end(void *context, const char *)
 {
     struct reading *reading = context;
 
-    (void)name;
     if (!reading->failed)
         reading->open = reading->open->parent;
 }
 
 /* Entities and default attributes would let a short document stand for a huge one. */
-static void on_doctype(void *context, const char *name, const char *system, const char *public,
-                       int has_definitions)
+static void on_doctype(void *context, const char *, const char *, const char *, int has_definitions)
 {
-    (void)name, (void)system, (void)public;
     if (has_definitions)
         XML_StopParser(((struct reading *)context)->parser, false);
 }

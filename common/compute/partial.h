@@ -13,7 +13,7 @@ struct partial_operand {
     struct settled {
         int64_t distinct;
         const char *min, *max;
-    } * settled;
+    } *settled;
 };
 
 struct partial {

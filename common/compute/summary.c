@@ -35,12 +35,11 @@ enum value_type summary_type(const struct summary *summary, size_t aggregate)
     }
 }
 
-static bool take(struct sweep *sweep, size_t sweeper, struct selection *rows, size_t number)
+static bool take(struct sweep *sweep, size_t sweeper, struct selection *rows, size_t)
 {
     struct summing *self = (struct summing *)sweep;
     struct partial **partial = &self->partials[sweeper];
 
-    (void)number;
     return *partial || (*partial = partial_create(self->summary, self->query))
                ? partial_add(*partial, rows)
                : selection_lacks_memory(rows);

@@ -11,9 +11,8 @@ int database_query(struct database *database, const char *sql, const struct cell
     return status;
 }
 
-int database_take_integer(void *context, const struct cell *row, struct error *err)
+int database_take_integer(void *context, const struct cell *row, struct error *)
 {
-    (void)err;
     *(int64_t *)context = row[0].value.integer;
     return 0;
 }

@@ -5,8 +5,6 @@
 
 #include "common/table/frame.h"
 
-#include <stdbool.h>
-
 struct database;
 
 struct database_layout {
@@ -27,18 +25,9 @@ struct cell {
     size_t size;
 };
 
-#define INTEGER_CELL(integer) \
-    { \
-        .value = value_integer((int64_t)(integer)) \
-    }
-#define TEXT_CELL(text) \
-    { \
-        .value = value_text(text) \
-    }
-#define FRAME_CELL(frame) \
-    { \
-        .bytes = (frame)->bytes, .size = (frame)->size \
-    }
+#define INTEGER_CELL(integer) {.value = value_integer((int64_t)(integer))}
+#define TEXT_CELL(text) {.value = value_text(text)}
+#define FRAME_CELL(frame) {.bytes = (frame)->bytes, .size = (frame)->size}
 #define CELLS(...) \
     (const struct cell[]) \
     { \

@@ -6,7 +6,7 @@
 
 static sqlite3_mem_methods heap;
 static sqlite3_vfs *files;
-static _Thread_local struct error refusal;
+static thread_local struct error refusal;
 
 /* It lies behind the system's own file. */
 struct scratch_file {
@@ -61,11 +61,10 @@ static int close_scratch(sqlite3_file *file)
 }
 
 /* Only a temporary file has no name. */
-static int open_file(sqlite3_vfs *self, const char *name, sqlite3_file *file, int flags, int *given)
+static int open_file(sqlite3_vfs *, const char *name, sqlite3_file *file, int flags, int *given)
 {
     int status = files->xOpen(files, name, file, flags, given);
 
-    (void)self;
     if (status == SQLITE_OK && !name) {
         struct scratch_file *scratch = scratch_of(file);
 

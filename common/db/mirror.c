@@ -13,11 +13,10 @@ struct mirror {
     bool in_transaction;
 };
 
-static int note_version(void *context, const struct cell *row, struct error *err)
+static int note_version(void *context, const struct cell *row, struct error *)
 {
     struct mirror *self = context;
 
-    (void)err;
     for (size_t i = 0; self->tables[i].name; i++)
         if (!strcmp(self->tables[i].name, row[0].value.text))
             self->newest[i] = row[1].value.integer;

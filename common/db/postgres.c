@@ -122,9 +122,8 @@ static int finish(struct postgres *self, int sent, database_visitor *visit, void
     return status;
 }
 
-static void ignore_notice(void *context, const char *message)
+static void ignore_notice(void *, const char *)
 {
-    (void)context, (void)message;
 }
 
 /* A session that is cut off must not keep its locks, and a commit must be on disk. */

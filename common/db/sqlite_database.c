@@ -38,9 +38,8 @@ static int create_tables(struct sqlite *self, struct database_layout layout, str
     return database_end(&self->database, -failed, err);
 }
 
-static int take_verdict(void *unused, const struct cell *row, struct error *err)
+static int take_verdict(void *, const struct cell *row, struct error *err)
 {
-    (void)unused;
     return row->value.type == VALUE_TEXT && !strcmp(row->value.text, "ok")
                ? 0
                : error_set(err, "it is damaged; put back a copy, or try sqlite3's .recover");

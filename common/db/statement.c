@@ -19,10 +19,9 @@ struct statement {
     enum { ROW_WANTED, ROW_WAITING, ROWS_ENDED } state;
 };
 
-static int authorize(void *context, int action, const char *first, const char *second,
-                     const char *database, const char *trigger)
+static int authorize(void *, int action, const char *, const char *second, const char *,
+                     const char *)
 {
-    (void)context, (void)first, (void)database, (void)trigger;
     if (action == SQLITE_FUNCTION) /* these two deal in machine code and addresses */
         return !sqlite3_stricmp(second, "load_extension") ||
                        !sqlite3_stricmp(second, "fts3_tokenizer")
@@ -51,11 +50,10 @@ static const char *sortable(const void *text, int *size, char scratch[TIMESTAMP_
     return scratch;
 }
 
-static int compare_timestamps(void *unused, int a_size, const void *a, int b_size, const void *b)
+static int compare_timestamps(void *, int a_size, const void *a, int b_size, const void *b)
 {
     char scratch[2][TIMESTAMP_SPELLING_SIZE];
 
-    (void)unused;
     a = sortable(a, &a_size, scratch[0]);
     b = sortable(b, &b_size, scratch[1]);
 
@@ -63,9 +61,8 @@ static int compare_timestamps(void *unused, int a_size, const void *a, int b_siz
     return order ? order : a_size - b_size;
 }
 
-static void raise_to_power(sqlite3_context *result, int count, sqlite3_value **operands)
+static void raise_to_power(sqlite3_context *result, int, sqlite3_value **operands)
 {
-    (void)count;
     if (sqlite3_value_type(operands[0]) != SQLITE_NULL &&
         sqlite3_value_type(operands[1]) != SQLITE_NULL)
         sqlite3_result_double(

@@ -26,8 +26,8 @@ struct virtual_cursor {
     bool ended;
 };
 
-static int connect_table(sqlite3 *db, void *context, int count, const char *const *arguments,
-                         sqlite3_vtab **out, char **message)
+static int connect_table(sqlite3 *db, void *context, int, const char *const *, sqlite3_vtab **out,
+                         char **)
 {
     static const char *const types[] = {"", "INTEGER", "REAL", "TEXT",
                                         ("TEXT COLLATE " TIMESTAMP_COLLATION)};
@@ -35,7 +35,6 @@ static int connect_table(sqlite3 *db, void *context, int count, const char *cons
     const struct table *table = all->added.items[all->added.count - 1];
     struct buffer sql = {0};
 
-    (void)count, (void)arguments, (void)message;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
 
@@ -95,11 +94,10 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info)
                                                                              : SQLITE_NOMEM;
 }
 
-static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **out)
+static int open_cursor(sqlite3_vtab *, sqlite3_vtab_cursor **out)
 {
     struct virtual_cursor *self = calloc(1, sizeof *self);
 
-    (void)table;
     *out = (sqlite3_vtab_cursor *)self;
     return *out ? SQLITE_OK : SQLITE_NOMEM;
 }
@@ -128,7 +126,7 @@ static int advance(sqlite3_vtab_cursor *cursor)
     return status < 0 ? SQLITE_ABORT : SQLITE_OK;
 }
 
-static int start(sqlite3_vtab_cursor *cursor, int number, const char *unused, int count,
+static int start(sqlite3_vtab_cursor *cursor, int number, const char *, int,
                  sqlite3_value **operands)
 {
     struct virtual_cursor *self = (struct virtual_cursor *)cursor;
@@ -136,7 +134,6 @@ static int start(sqlite3_vtab_cursor *cursor, int number, const char *unused, in
     struct virtual_tables *all = table->all;
     struct access *access = all->accesses.items[number];
 
-    (void)unused, (void)count;
     self->index = ++access->uses > 1 ? &access->index : NULL;
     if (access->uses <= 2 &&
         pass_start(&self->pass, &access->plan, all->catalog, table->source,

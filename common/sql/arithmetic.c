@@ -212,10 +212,10 @@ static struct formula *parse_operand(struct parser *parser)
 /* Operators that bind alike, from left to right. */
 static struct formula *parse_chain(struct parser *parser, const char *operators, parse *parse_link)
 {
-    static const char *const spellings[] = {
-        [FORMULA_ADD] = "+",    [FORMULA_SUBTRACT] = "-",  [FORMULA_MULTIPLY] = "*",
-        [FORMULA_DIVIDE] = "/", [FORMULA_REMAINDER] = "%", [FORMULA_AND] = "AND",
-        [FORMULA_OR] = "OR"};
+    static const char *const spellings[] = {[FORMULA_ADD] = "+",       [FORMULA_SUBTRACT] = "-",
+                                            [FORMULA_MULTIPLY] = "*",  [FORMULA_DIVIDE] = "/",
+                                            [FORMULA_REMAINDER] = "%", [FORMULA_AND] = "AND",
+                                            [FORMULA_OR] = "OR"};
     struct formula *chain = parse_link(parser);
 
     while (chain && token_is(parser->token, operators)) {

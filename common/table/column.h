@@ -3,8 +3,6 @@
 
 #include "common/table/value.h"
 
-#include <stdbool.h>
-
 #define TABLE_MAX_NAME 128
 
 enum sql_type {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
-
 /* As in SQLite. The time is at worst the product of the pattern's length and the text's. */
 enum { LIKE_MAX_PATTERN = 50000 };
 

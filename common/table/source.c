@@ -37,11 +37,10 @@ struct list_cursor {
     size_t position;
 };
 
-static int next_frame(struct cursor *cursor, struct frame **frame, struct error *err)
+static int next_frame(struct cursor *cursor, struct frame **frame, struct error *)
 {
     struct list_cursor *self = (struct list_cursor *)cursor;
 
-    (void)err;
     if (self->position == self->frames->count)
         return 0;
     *frame = frame_share(self->frames->items[self->position++]);

@@ -1,7 +1,6 @@
 /* Dates and times as SQL spells them. All are UTC, and blanks around them do not count. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define TIMESTAMP_SECOND INT64_C(1000000)

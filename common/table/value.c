@@ -21,7 +21,7 @@ static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TE
 /* By hand, because printf would take most of the time of a large result. Returns the end. */
 static char *write_integer(int64_t integer, char *out)
 {
-#define THREE(power) power, (power)*10, (power)*100
+#define THREE(power) power, (power) * 10, (power) * 100
     static const uint64_t powers[] = {0,
                                       THREE(10UL),
                                       THREE(10000UL),

@@ -70,12 +70,11 @@ static bool unescape(char *text)
     return strlen(text) == size;
 }
 
-static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name,
+static enum MHD_Result add_argument(void *context, enum MHD_ValueKind, const char *name,
                                     size_t name_size, const char *value, size_t value_size)
 {
     ((struct http_request *)context)->has_zero_byte |=
         strlen(name) != name_size || (value && strlen(value) != value_size);
-    (void)kind;
     add_parameter(context, name, value);
     return MHD_YES;
 }
@@ -208,13 +207,12 @@ static enum MHD_Result take_body(struct http_server *server, struct http_request
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-                                  const char *path, const char *method, const char *version,
-                                  const char *upload, size_t *upload_size, void **state)
+                                  const char *path, const char *, const char *, const char *upload,
+                                  size_t *upload_size, void **state)
 {
     struct http_server *server = context;
     struct http_request *request = *state;
 
-    (void)method, (void)version;
     if (!request) {
         if (!own_part(connection) || !(*state = request = malloc(sizeof *request)))
             return MHD_NO;
@@ -230,12 +228,11 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return take_body(server, request, upload, size);
 }
 
-static void on_completed(void *context, struct MHD_Connection *connection, void **state,
-                         enum MHD_RequestTerminationCode why)
+static void on_completed(void *, struct MHD_Connection *, void **state,
+                         enum MHD_RequestTerminationCode)
 {
     struct http_request *request = *state;
 
-    (void)context, (void)connection, (void)why;
     if (!request)
         return;
     drop_body(request);

@@ -36,7 +36,7 @@ void page_serve(const struct page_file *files, const char *name, struct http_rep
         return;
     }
     reply->type = type_of(files->name);
-    buffer_append(&reply->body, files->start, (size_t)(files->end - files->start));
+    buffer_append(&reply->body, files->bytes, files->size);
 }
 
 void page_protect(struct http_reply *reply)

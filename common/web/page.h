@@ -1,11 +1,13 @@
-/* A page whose files are compiled into the program, by page_files.S. */
+/* A page whose files are compiled into the program, by scripts/embed-page. */
 #pragma once
 
 #include "common/web/http.h"
 
 /* A page's files end with a NULL name. */
 struct page_file {
-    const char *name, *start, *end;
+    const char *name;
+    const unsigned char *bytes;
+    size_t size;
 };
 
 /* Replies with the file of that name, or with 404. The empty name is index.html. */

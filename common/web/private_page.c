@@ -20,10 +20,9 @@ static const char *after_token(const struct private_page *page, const char *path
     return difference ? NULL : path + size + 2;
 }
 
-static int check_token(void *page, struct http_request *request, struct ration **ration,
+static int check_token(void *page, struct http_request *request, struct ration **,
                        struct error *err)
 {
-    (void)ration;
     return after_token(page, http_path(request)) ? 0 : error_set(err, "the token is wrong");
 }
 

@@ -5,7 +5,6 @@
 #include "common/base/error.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <sys/socket.h>
 
 /* Start with it zeroed but for the first three. */

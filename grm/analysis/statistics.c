@@ -125,7 +125,7 @@ static json_t *describe_processes(struct statistics *self)
             i < self->processes.capacity ? self->processes.items[i] : (struct class_times){0};
         int64_t rest = 0;
 
-        for (int class = CALL_OWN + 1; class < CLASSES; class ++)
+        for (int class = CALL_OWN + 1; class < CLASSES; class++)
             rest += own.times[class];
         self->failed |=
             json_array_append_new(

@@ -64,12 +64,11 @@ static double estimate_rows(const struct trace *trace, enum grm_table table)
 }
 
 static struct source *open_table(struct catalog *catalog, const struct table *table,
-                                 const struct condition *where, struct error *err)
+                                 const struct condition *, struct error *err)
 {
     struct trace_catalog *self = (struct trace_catalog *)catalog;
     int which = grm_table_named(table->name);
 
-    (void)where;
     if (which < 0)
         return &((struct user_source *)table)->source.rows.source;
 

@@ -23,7 +23,7 @@ static inline void vote_for(struct vote *vote, union cause cause, int64_t time)
 static inline struct spent *spent_on(struct analysis *analysis, struct strand *strand,
                                      const struct activity *activity)
 {
-    static _Thread_local struct spent nowhere;
+    static thread_local struct spent nowhere;
 
     if (ARRAY_RESERVE(strand->spent, activity->index + 1))
         return &strand->spent.items[activity->index];

@@ -7,9 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)about, (void)type, (void)walk;
     return remove(path);
 }
 

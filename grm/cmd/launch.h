@@ -4,7 +4,6 @@
 #include "grm/cmd/command.h"
 
 #include <signal.h>
-#include <stdbool.h>
 
 struct launch {
     pid_t pid;

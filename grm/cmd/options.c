@@ -24,7 +24,8 @@ static const struct option known[] = {
 };
 
 /* The statuses below 125 belong to the command that grm run runs. */
-static _Noreturn void refuse(const struct command *command, const char *problem, const char *what)
+[[noreturn]] static void refuse(const struct command *command, const char *problem,
+                                const char *what)
 {
     log_line("%s%s; usage: grm %s %s", problem, what, command->name, command->synopsis);
     exit(command->operand_count == ANY_COMMAND ? EXIT_OWN_FAILURE : EXIT_USAGE);

@@ -6,10 +6,9 @@
 #include <strings.h>
 
 /* The library reports every failure here, and goes on. */
-static OTF2_ErrorCode note_failure(void *err, const char *file, uint64_t line, const char *function,
-                                   OTF2_ErrorCode code, const char *format, va_list args)
+static OTF2_ErrorCode note_failure(void *err, const char *, uint64_t, const char *,
+                                   OTF2_ErrorCode code, const char *, va_list)
 {
-    (void)file, (void)line, (void)function, (void)format, (void)args;
     if (code > OTF2_SUCCESS && !*((struct error *)err)->message)
         error_set(err, "OTF2: %s", OTF2_Error_GetDescription(code));
     return code;
@@ -23,10 +22,8 @@ static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_Locat
 }
 
 /* Each writer gets one chunk, and is flushed when it asks for another. */
-static void *give_chunk(void *context, OTF2_FileType type, OTF2_LocationRef location, void **held,
-                        uint64_t size)
+static void *give_chunk(void *, OTF2_FileType, OTF2_LocationRef, void **held, uint64_t size)
 {
-    (void)context, (void)type, (void)location;
     return *held ? NULL : (*held = malloc(size));
 }
 

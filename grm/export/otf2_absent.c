@@ -2,8 +2,7 @@
 #include "common/base/left_out.h"
 #include "grm/export/export.h"
 
-int export_otf2(struct trace *trace, const char *path, struct error *err)
+int export_otf2(struct trace *, const char *, struct error *err)
 {
-    (void)trace, (void)path;
     return error_set(err, BUILT_WITHOUT("OTF2"));
 }

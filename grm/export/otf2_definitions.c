@@ -146,7 +146,7 @@ static void define_all(struct definer *self)
             define_location(self, otf2_location_of(export, export->locations.items[i].thread));
     OTF2_GlobalDefWriter_WriteGroup(
         self->writer, 0, string(self, ""), OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
-        OTF2_GROUP_FLAG_NONE, (uint32_t) export->processes.count, self->members);
+        OTF2_GROUP_FLAG_NONE, (uint32_t)export->processes.count, self->members);
     MAP_EACH (struct otf2_thing, region, &export->regions)
         define_region(self, region);
     MAP_EACH (struct otf2_thing, comm, &export->comms)

@@ -8,10 +8,7 @@
 
 enum field_type { TEXT, TEXTS, NUMBER };
 
-#define FIELD(name, type) \
-    { \
-#name, type, offsetof(struct ticket, name) \
-    }
+#define FIELD(name, type) {#name, type, offsetof(struct ticket, name)}
 
 static const struct field {
     const char *name;

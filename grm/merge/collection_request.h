@@ -5,8 +5,6 @@
 
 #include "common/base/error.h"
 
-#include <stdbool.h>
-
 int collection_ask(const char *spool, struct error *err);
 bool collection_is_asked(const char *spool);
 void collection_answer(const char *spool);

@@ -136,10 +136,9 @@ static int take_frame(struct main_monitor *monitor, struct frame *frame, struct 
     return tally_add(&monitor->tally, frame, write_frame(monitor, frame), err);
 }
 
-static int take_spooled(void *monitor, struct frame *frame, const struct frame_reader *reader,
+static int take_spooled(void *monitor, struct frame *frame, const struct frame_reader *,
                         struct error *err)
 {
-    (void)reader;
     return take_frame(monitor, frame, err);
 }
 
@@ -227,9 +226,8 @@ static int follow(struct main_monitor *monitor, struct error *err)
     return 0;
 }
 
-static void warn_of_spool(void *unused, const char *warning)
+static void warn_of_spool(void *, const char *warning)
 {
-    (void)unused;
     log_warning(warning);
 }
 

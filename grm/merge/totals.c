@@ -83,9 +83,8 @@ static bool count_message(void *context, const struct message *message)
 }
 
 /* The writer has already said what went wrong. */
-static void ignore_warning(const char *warning)
+static void ignore_warning(const char *)
 {
-    (void)warning;
 }
 
 int tally_total(const struct tally *tally, const char *path, struct totals *totals,

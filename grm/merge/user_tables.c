@@ -87,7 +87,7 @@ static int add_row(struct user_cursor *self, const size_t *slots, size_t row, st
                                                      : value_null();
 
         self->row[i] = !value.type || value.type == type ? value
-                       : type == VALUE_REAL              ? value_real((double)value.integer)
+                       : type == VALUE_REAL ? value_real((double)value.integer)
                                             : value_text(value_spell(value, self->scratch[i]));
     }
     return builder_add_row(&self->builder, self->row, err);

@@ -20,7 +20,7 @@ static void accept_callers(struct door *door)
 /* Returns 1 with both descriptors, 0 for a mere doorbell, or -1 if nothing has come yet. */
 static int receive_descriptors(struct door *door, int caller, int fds[2])
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
+    alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
     struct iovec byte = {&(char){0}, 1};
     struct msghdr message = {.msg_iov = &byte,
                              .msg_iovlen = 1,

@@ -87,7 +87,7 @@ void output_add_row(struct output *output, enum grm_table table, struct value *r
         output_seal(output, table);
 }
 
-_Static_assert((int)Event_TimeNs == (int)UserEvent_TimeNs, "the two are sealed alike");
+static_assert((int)Event_TimeNs == (int)UserEvent_TimeNs, "the two are sealed alike");
 
 void output_seal(struct output *output, enum grm_table table)
 {

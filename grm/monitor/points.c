@@ -13,8 +13,8 @@ static const char *name_file(struct points *points, const char *file, const char
                                                                : path;
     memcpy(known, path, strlen(path) + 1);
     output_add_row(points->output, TABLE_Source,
-                   (struct value[Source_COLUMNS]){
-                       [Source_File] = value_text(file), [Source_Path] = value_text(path)});
+                   (struct value[Source_COLUMNS]){[Source_File] = value_text(file),
+                                                  [Source_Path] = value_text(path)});
     return file;
 }
 

@@ -5,7 +5,6 @@
  * processes, so it keeps their order, and its error does not grow with the job's length. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

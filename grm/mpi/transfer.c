@@ -9,7 +9,7 @@ static int64_t request_count;
 static struct slot {
     const void *handle;
     struct transfer transfer; /* has no group in an empty slot */
-} * slots;
+} *slots;
 static size_t slot_mask, slots_used;
 
 static size_t home_of(const void *handle)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fnmatch.h>
-#include <stdbool.h>
 
 static inline bool launcher_is_mpirun(const char *name)
 {

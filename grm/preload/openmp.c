@@ -51,14 +51,13 @@ enum { MAX_NESTING = 32 };
 static THREAD_LOCAL struct team *teams[MAX_NESTING];
 static THREAD_LOCAL size_t nesting;
 
-static void on_parallel(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
+static void on_parallel(ompt_data_t *, const ompt_frame_t *, ompt_data_t *parallel,
                         unsigned threads, int flags, const void *code)
 {
     struct team *team = nesting < MAX_NESTING && !(flags & ompt_parallel_league)
                             ? calloc(1, sizeof *team + threads * sizeof(struct member *))
                             : NULL;
 
-    (void)task, (void)frame;
     if (team) {
         *team = (struct team){code, self.open_blocks, threads};
         teams[nesting++] = team;
@@ -66,9 +65,8 @@ static void on_parallel(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_
     parallel->ptr = team;
 }
 
-static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
+static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *, int, const void *)
 {
-    (void)task, (void)flags, (void)code;
     if (nesting && parallel->ptr == teams[nesting - 1]) {
         end(&self, teams[--nesting]->outer_blocks);
         free(parallel->ptr);
@@ -76,13 +74,12 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
-                             ompt_data_t *task, unsigned threads, unsigned index, int flags)
+                             ompt_data_t *task, unsigned, unsigned index, int flags)
 {
     struct team *team = endpoint == ompt_scope_begin ? parallel ? parallel->ptr : NULL
                         : index == 0 && nesting      ? teams[nesting - 1]
                                                      : NULL;
 
-    (void)threads;
     if (!team || flags & ompt_task_initial || index >= team->size)
         return;
     if (endpoint == ompt_scope_begin) {
@@ -98,11 +95,10 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
 
 /* The runtime names no region at the end of its last barrier. */
 static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
-                    ompt_data_t *task, const void *code)
+                    ompt_data_t *, const void *code)
 {
     const struct team *team = parallel ? parallel->ptr : NULL;
 
-    (void)task;
     if (!team)
         return;
     if (endpoint == ompt_scope_end)
@@ -114,17 +110,15 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
                        code ? code : team->code));
 }
 
-static void on_task(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
-                    int has_dependences, const void *code)
+static void on_task(ompt_data_t *, const ompt_frame_t *, ompt_data_t *task, int flags, int,
+                    const void *code)
 {
-    (void)parent, (void)frame, (void)has_dependences;
     task->value = flags & ompt_task_explicit ? EXPLICIT | point_at("omp task", code) : 0;
 }
 
 /* A switch is either to a task that starts or goes on, or back to the one that ran it. */
-static void on_switch(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+static void on_switch(ompt_data_t *prior, ompt_task_status_t, ompt_data_t *next)
 {
-    (void)status;
     if (!next)
         return;
     if ((next->value & (EXPLICIT | RUNNING)) == EXPLICIT) {
@@ -136,11 +130,10 @@ static void on_switch(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t
     }
 }
 
-static int start(ompt_function_lookup_t look_up, int device, ompt_data_t *tool)
+static int start(ompt_function_lookup_t look_up, int, ompt_data_t *)
 {
     ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
 
-    (void)device, (void)tool;
     set(ompt_callback_parallel_begin, (ompt_callback_t)on_parallel);
     set(ompt_callback_parallel_end, (ompt_callback_t)on_parallel_end);
     set(ompt_callback_implicit_task, (ompt_callback_t)on_implicit_task);
@@ -150,16 +143,15 @@ static int start(ompt_function_lookup_t look_up, int device, ompt_data_t *tool)
     return true;
 }
 
-static void finish(ompt_data_t *tool)
+static void finish(ompt_data_t *)
 {
-    (void)tool;
 }
 
 /* The runtime takes only one tool, and the user's own comes first. */
 EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
 {
     static ompt_start_tool_result_t ours = {start, finish, {0}};
-    __typeof__(ompt_start_tool) *next = (__typeof__(next))find_next("ompt_start_tool", NULL);
+    typeof(ompt_start_tool) *next = (typeof(next))find_next("ompt_start_tool", NULL);
     ompt_start_tool_result_t *theirs = next ? next(version, runtime) : NULL;
 
     return theirs || getenv("OMP_TOOL_LIBRARIES") ? theirs : &ours;

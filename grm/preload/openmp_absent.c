@@ -7,7 +7,7 @@
 
 EXPORT void *ompt_start_tool(unsigned version, const char *runtime)
 {
-    __typeof__(ompt_start_tool) *next = (__typeof__(next))find_next("ompt_start_tool", NULL);
+    typeof(ompt_start_tool) *next = (typeof(next))find_next("ompt_start_tool", NULL);
 
     dprintf(STDERR_FILENO, "grm: OpenMP is not traced: " BUILT_WITHOUT("LLVM's OpenMP") "\n");
     return next ? next(version, runtime) : NULL;

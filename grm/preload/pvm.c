@@ -17,7 +17,7 @@ static bool inside_transfer;
 #define REAL(name) \
     ({ \
         static any_function *next; \
-        (__typeof__(name) *)(next ? next : (next = need_next(#name, caller))); \
+        (typeof(name) *)(next ? next : (next = need_next(#name, caller))); \
     })
 #define POINT point_at(__func__, caller)
 
@@ -115,10 +115,10 @@ EXPORT int pvm_mcast(int *tasks, int count, int tag)
 
 static int64_t size_of(const void *data, int count, int type)
 {
-    static const int sizes[] = {
-        [PVM_BYTE] = 1,   [PVM_SHORT] = 2, [PVM_USHORT] = 2, [PVM_INT] = 4,
-        [PVM_UINT] = 4,   [PVM_FLOAT] = 4, [PVM_CPLX] = 8,   [PVM_DOUBLE] = 8,
-        [PVM_DCPLX] = 16, [PVM_LONG] = 8,  [PVM_ULONG] = 8};
+    static const int sizes[] = {[PVM_BYTE] = 1, [PVM_SHORT] = 2,  [PVM_USHORT] = 2,
+                                [PVM_INT] = 4,  [PVM_UINT] = 4,   [PVM_FLOAT] = 4,
+                                [PVM_CPLX] = 8, [PVM_DOUBLE] = 8, [PVM_DCPLX] = 16,
+                                [PVM_LONG] = 8, [PVM_ULONG] = 8};
 
     return type == PVM_STR ? (int64_t)strlen(data) + 1 : (int64_t)count * sizes[type];
 }

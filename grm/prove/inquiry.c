@@ -6,9 +6,8 @@
 #define MAX_REPLY (32 * MIB)
 
 /* The scene has said it. */
-static void ignore_warning(const char *warning)
+static void ignore_warning(const char *)
 {
-    (void)warning;
 }
 
 /* Takes the lock, even if it fails. */

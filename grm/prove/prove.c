@@ -67,11 +67,10 @@ static const char *text_of(const struct http_request *request, const char *name)
 }
 
 static int serve_state(struct prove *prove, struct http_request *request, struct buffer *out,
-                       struct error *err)
+                       struct error *)
 {
     int64_t first_name;
 
-    (void)err;
     scene_describe(
         &prove->scene,
         read_number(request, "names", 0, INT64_MAX, &first_name) ? (size_t)first_name : 0, out);
@@ -117,10 +116,9 @@ static int serve_statistics(struct prove *prove, struct http_request *request, s
                                     out, err);
 }
 
-static int serve_collect(struct prove *prove, struct http_request *request, struct buffer *out,
+static int serve_collect(struct prove *prove, struct http_request *, struct buffer *,
                          struct error *err)
 {
-    (void)request, (void)out;
     return collection_ask(prove->scene.trace->spools.folder, err);
 }
 

@@ -1,8 +1,6 @@
 /* What a block's name says about it. */
 #pragma once
 
-#include <stdbool.h>
-
 enum call_class {
     CALL_OWN, /* the program's own work */
     CALL_OPENMP_WAIT,

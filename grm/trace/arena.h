@@ -10,7 +10,6 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -82,8 +81,8 @@ struct ring {
     uint32_t entered, chunk_count;
     struct ring *nested; /* for signal handlers that interrupt this ring's thread */
 
-    _Alignas(64) _Atomic uint32_t released; /* the monitor's count of chunks read to the end */
-    struct ring *next_free;                 /* the recorder's, once the thread has ended */
+    alignas(64) _Atomic uint32_t released; /* the monitor's count of chunks read to the end */
+    struct ring *next_free;                /* the recorder's, once the thread has ended */
 };
 
 /* The start of each chunk. Only the recorder uses it. */

@@ -1,8 +1,6 @@
 /* Starts the job's local monitor on a host that has none. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Notes what a monitor would need of the environment, which the program may change later. */
 void monitor_read_environment(void);
 /* Whether it is worth connecting again: this process has started one, or another is doing so. */

@@ -214,11 +214,10 @@ struct ring *grmtrace_private_enter(size_t size)
     return ring;
 }
 
-static void give_up_rings(void *unused)
+static void give_up_rings(void *)
 {
     sigset_t signals;
 
-    (void)unused;
     if (!grmtrace_private_ring)
         return;
 

@@ -133,7 +133,7 @@ bool session_ring_bell(void)
 
 static bool send_descriptors(int connection, const int fds[2])
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))] = {0};
+    alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))] = {0};
     struct iovec byte = {"", 1};
     struct msghdr message = {.msg_iov = &byte,
                              .msg_iovlen = 1,

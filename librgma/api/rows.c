@@ -6,9 +6,9 @@
 /* Rows are sent when this much has gathered, so that a long call needs little memory. */
 #define SEND_SIZE (256 * KIB)
 
-_Static_assert(sizeof(RGMAValue) == sizeof(struct value) &&
-                   (int)RGMAValueType_TIMESTAMP == VALUE_TIMESTAMP,
-               "the two are alike");
+static_assert(sizeof(RGMAValue) == sizeof(struct value) &&
+                  (int)RGMAValueType_TIMESTAMP == VALUE_TIMESTAMP,
+              "the two are alike");
 
 static void forget_columns(struct outlet *outlet)
 {

@@ -88,7 +88,7 @@ function clear() {
 async function run() {
     const query = Object.fromEntries(CONTROLS.map((id) => [id, control(id).value]));
     const [mine, start] = [clear(), performance.now()];
-    let ending = "";
+    let ending;
 
     noteInAddress(query);
     control("stop").disabled = false;

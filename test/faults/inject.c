@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,7 +13,7 @@
 
 struct fault_plan *_Atomic own_fault_plan;
 static const char *target;
-static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_spared;
+static thread_local __attribute__((tls_model("initial-exec"))) bool is_spared;
 
 struct fault_plan *fault_plan_map(const char *path)
 {
@@ -77,8 +76,7 @@ __attribute__((visibility("default"))) int pthread_getattr_np(pthread_t th, pthr
 {
     is_spared = true;
 
-    int cause =
-        ((__typeof__(pthread_getattr_np) *)dlsym(RTLD_NEXT, "pthread_getattr_np"))(th, attr);
+    int cause = ((typeof(pthread_getattr_np) *)dlsym(RTLD_NEXT, "pthread_getattr_np"))(th, attr);
     is_spared = false;
     return cause;
 }
@@ -95,7 +93,7 @@ __attribute__((visibility("default"))) int pthread_getattr_np(pthread_t th, pthr
             return failure; \
         } \
         if (!real) \
-            real = (intptr_t(*)(WORDS))dlsym(RTLD_NEXT, #name); \
+            real = (intptr_t (*)(WORDS))dlsym(RTLD_NEXT, #name); \
         return real(a, b, c, d, e, f); \
     }
 #define FAILING(name, cause, failure) FAILING_IF(true, name, cause, failure)

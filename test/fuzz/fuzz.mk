@@ -20,7 +20,7 @@ unit-tests: $B/fuzz/replay
 endif
 
 fuzz: build/config.mk
-	@$(MAKE) B=build/fuzzing CC=clang SANITIZE=fuzzer-no-link,address,undefined build/fuzzing/fuzz/search
+	@$(MAKE) B=build/fuzzing CC=clang-22 SANITIZE=fuzzer-no-link,address,undefined build/fuzzing/fuzz/search
 	@test/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 check-long: fuzz

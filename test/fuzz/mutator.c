@@ -6,8 +6,9 @@
 #define SEPARATORS " \n|&=,()"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
-__attribute__((visibility("default"))) size_t
-LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed);
+__attribute__((visibility("default"))) size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size,
+                                                                      size_t max_size,
+                                                                      unsigned seed);
 
 static uint64_t dice;
 

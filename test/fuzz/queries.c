@@ -21,29 +21,25 @@ enum { MAX_QUERIED_ROWS = 2000 };
 static struct frame_source source;
 static atomic_bool cancelled;
 
-static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
+static const struct table *find_table(struct catalog *, const char *, const char *name)
 {
-    (void)catalog, (void)vdb;
     return strcasecmp(name, "t") ? NULL : sample_table();
 }
 
-static struct source *open_table(struct catalog *catalog, const struct table *table,
-                                 const struct condition *where, struct error *err)
+static struct source *open_table(struct catalog *, const struct table *, const struct condition *,
+                                 struct error *)
 {
-    (void)catalog, (void)table, (void)where, (void)err;
     return &source.source;
 }
 
-static void ignore_warning(struct catalog *catalog, const char *warning)
+static void ignore_warning(struct catalog *, const char *)
 {
-    (void)catalog, (void)warning;
 }
 
 static struct catalog catalog = {find_table, open_table, ignore_warning, .cancelled = &cancelled};
 
-static void cancel(union sigval unused)
+static void cancel(union sigval)
 {
-    (void)unused;
     cancelled = true;
 }
 

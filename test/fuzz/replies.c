@@ -17,12 +17,11 @@ static RGMAException *thrown;
 #define CALL(call) ((call), RGMA_freeException(thrown))
 
 /* Each request gets the next part of the input. Ending always works, or a handle would stay. */
-static void answer(void *unused, struct http_request *request, struct http_reply *reply)
+static void answer(void *, struct http_request *request, struct http_reply *reply)
 {
     const char *path = http_path(request);
     struct input part = {0};
 
-    (void)unused;
     pthread_mutex_lock(&lock);
     if (strstr(path, "/close") || strstr(path, "/destroy") || !input_next_part(&replies, &part)) {
         buffer_append_text(&reply->body, "<u/>");

@@ -71,7 +71,7 @@ static void write_part(struct writer *writer, char what, struct input body)
     else if (what == 'w' && body.size > 3)
         memcpy(writer->base + areas[place[0] % 4] + place[1] + 256 * place[2], place + 3,
                body.size - 3);
-    for (int i = what == '4' ? REPEATS : what >= '0' && what<'4'; i> 0; i--)
+    for (int i = what == '4' ? REPEATS : what >= '0' && what < '4'; i > 0; i--)
         append(writer, (size_t)(what - '0') % RINGS, body);
 }
 

@@ -9,9 +9,8 @@
 
 #include <sys/stat.h>
 
-static bool is_this_server(const void *unused, const char *host, int port)
+static bool is_this_server(const void *, const char *host, int)
 {
-    (void)unused, (void)port;
     return !strcmp(host, "here");
 }
 

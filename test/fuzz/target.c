@@ -53,9 +53,8 @@ void input_reseal(struct input input)
     }
 }
 
-static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *place)
 {
-    (void)about, (void)type;
     return place->level ? remove(path) : 0;
 }
 

@@ -40,8 +40,8 @@ static void view(void)
             scene_picture(scene, (struct picture_request){0, span, 100, NULL}, &out, &failure);
 
         int64_t origin = MIN(MAX(scene->origin, 0), INT64_MAX / 2);
-        statistics_write(scene->trace, (struct stretch_of_time){origin, origin, origin + SECOND}, &never,
-                         &out, &failure);
+        statistics_write(scene->trace, (struct stretch_of_time){origin, origin, origin + SECOND},
+                         &never, &out, &failure);
     }
     scene_free(scene);
     free(scene);

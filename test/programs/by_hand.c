@@ -86,9 +86,8 @@ static void no_descriptors(void)
 
 static volatile sig_atomic_t alarms;
 
-static void on_alarm(int number)
+static void on_alarm(int)
 {
-    (void)number;
     GRM_MARK("alarm");
     alarms++;
 }

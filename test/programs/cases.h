@@ -10,10 +10,7 @@ struct named_case {
     void (*run)(void);
 };
 
-#define CASE(function) \
-    { \
-#function, function \
-    }
+#define CASE(function) {#function, function}
 
 /* The second argument. */
 static long amount;

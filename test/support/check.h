@@ -5,7 +5,6 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -38,7 +37,7 @@ extern struct error failure;
     } while (0)
 #define MADE(call) \
     ({ \
-        __auto_type made = (call); \
+        auto made = (call); \
         if (!made) \
             STOP("%s: %s", #call, failure.message); \
         made; \

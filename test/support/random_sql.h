@@ -4,7 +4,6 @@
 #include "common/table/value.h"
 
 #include <sqlite3.h>
-#include <stdbool.h>
 
 #define RANDOM_COLUMNS "(id BIGINT PRIMARY KEY, i BIGINT, r DOUBLE, s TEXT)"
 enum { RANDOM_COLUMN_COUNT = 4 };

@@ -72,9 +72,8 @@ static void create_database(const char *name)
     PQfinish(connection);
 }
 
-int server_set_up(void **state)
+int server_set_up(void **)
 {
-    (void)state;
     snprintf(folder, sizeof folder, "%s/rgmad-XXXXXX", file_temporary_folder());
     CHECK(mkdtemp(folder));
     if (getenv("TEST_POSTGRES"))
@@ -83,15 +82,13 @@ int server_set_up(void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)file, (void)type, (void)place;
     return remove(path);
 }
 
-int server_tear_down(void **state)
+int server_tear_down(void **)
 {
-    (void)state;
     server_end(SIGTERM);
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

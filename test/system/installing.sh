@@ -151,7 +151,7 @@ test_pkg_config_finds_a_moved_tree() {
 test_cmake_finds_a_moved_tree() {
     install_and_move
     cat >CMakeLists.txt <<END
-cmake_minimum_required(VERSION 3.13)
+cmake_minimum_required(VERSION 4.4)
 project(user C Fortran)
 find_package(rgma 99 QUIET)
 if(rgma_FOUND)

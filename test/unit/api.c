@@ -8,13 +8,13 @@
 #define TABLE "CREATE TABLE t (k INTEGER PRIMARY KEY, big BIGINT, s VARCHAR(9), day DATE)"
 
 /* Programs that were built for R-GMA 6 rely on these. */
-_Static_assert(RGMAQueryTypeWithInterval_L == 6 && RGMAQueryType_S == 3 &&
-                   RGMAColumnType_TIME == 7 && RGMAColumnType_TIMESTAMP == 3,
-               "");
-_Static_assert(sizeof(RGMATupleSet) == 32 && offsetof(RGMATupleSet, isEndOfResults) == 24, "");
-_Static_assert(sizeof(RGMAProducerTableEntry) == 48 && sizeof(RGMAColumnDefinition) == 24 &&
-                   sizeof(RGMAException) == 24,
-               "");
+static_assert(RGMAQueryTypeWithInterval_L == 6 && RGMAQueryType_S == 3 &&
+                  RGMAColumnType_TIME == 7 && RGMAColumnType_TIMESTAMP == 3,
+              "");
+static_assert(sizeof(RGMATupleSet) == 32 && offsetof(RGMATupleSet, isEndOfResults) == 24, "");
+static_assert(sizeof(RGMAProducerTableEntry) == 48 && sizeof(RGMAColumnDefinition) == 24 &&
+                  sizeof(RGMAException) == 24,
+              "");
 
 TEST(the_schema_is_described)
 {

@@ -115,16 +115,14 @@ TEST(a_predicate_is_limited_in_depth_and_size)
                     "at most 50000 bytes");
 }
 
-static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
+static const struct table *find_table(struct catalog *, const char *, const char *name)
 {
-    (void)catalog, (void)vdb;
     return strcmp(name, "t") ? NULL : &table;
 }
 
-static struct source *open_table(struct catalog *catalog, const struct table *wanted,
-                                 const struct condition *where, struct error *err)
+static struct source *open_table(struct catalog *, const struct table *, const struct condition *,
+                                 struct error *)
 {
-    (void)catalog, (void)wanted, (void)where, (void)err;
     return &source.source;
 }
 
@@ -177,11 +175,10 @@ TEST(xml_cannot_stand_for_more_than_it_is)
 }
 
 /* The sanitizers need an address space without a limit. */
-static int set_up(void **state)
+static int set_up(void **)
 {
     struct builder builder = {0};
 
-    (void)state;
     setrlimit(RLIMIT_CPU, &(struct rlimit){30, 30});
 #ifndef __SANITIZE_ADDRESS__
     setrlimit(RLIMIT_DATA, &(struct rlimit){512 * MIB, 512 * MIB});

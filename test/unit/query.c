@@ -11,16 +11,14 @@ static struct table tables[2];
 static struct frame_source sources[2];
 static sqlite3 *judge;
 
-static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
+static const struct table *find_table(struct catalog *, const char *, const char *name)
 {
-    (void)catalog, (void)vdb;
     return !strcmp(name, "a") ? &tables[0] : !strcmp(name, "b") ? &tables[1] : NULL;
 }
 
-static struct source *open_table(struct catalog *catalog, const struct table *table,
-                                 const struct condition *where, struct error *err)
+static struct source *open_table(struct catalog *, const struct table *table,
+                                 const struct condition *, struct error *)
 {
-    (void)catalog, (void)where, (void)err;
     return &sources[table - tables].source;
 }
 
@@ -46,9 +44,8 @@ static void fill_table(size_t which, size_t rows)
     builder_free(&builder);
 }
 
-static int set_up(void **state)
+static int set_up(void **)
 {
-    (void)state;
     dice_start(0);
     judge = random_sql_judge(false);
     OK(sql_parse_create("CREATE TABLE a " RANDOM_COLUMNS, &tables[0], &failure));
@@ -58,9 +55,8 @@ static int set_up(void **state)
     return 0;
 }
 
-static int tear_down(void **state)
+static int tear_down(void **)
 {
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         table_free(&tables[i]);
         frame_list_free(&sources[i].frames);

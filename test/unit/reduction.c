@@ -14,22 +14,19 @@ static struct frame_source sources[2];
 static sqlite3 *judge;
 static struct buffer warnings;
 
-static const struct table *find_table(struct catalog *catalog, const char *vdb, const char *name)
+static const struct table *find_table(struct catalog *, const char *, const char *name)
 {
-    (void)catalog, (void)vdb;
     return !strcmp(name, "a") ? &tables[0] : !strcmp(name, "b") ? &tables[1] : NULL;
 }
 
-static struct source *open_table(struct catalog *catalog, const struct table *table,
-                                 const struct condition *where, struct error *err)
+static struct source *open_table(struct catalog *, const struct table *table,
+                                 const struct condition *, struct error *)
 {
-    (void)catalog, (void)where, (void)err;
     return &sources[table - tables].source;
 }
 
-static void take_warning(struct catalog *catalog, const char *warning)
+static void take_warning(struct catalog *, const char *warning)
 {
-    (void)catalog;
     buffer_append_text(&warnings, warning);
 }
 
@@ -78,9 +75,8 @@ static void fill_table(size_t which, size_t rows, size_t frame_rows)
     buffer_free(&sql);
 }
 
-static int set_up(void **state)
+static int set_up(void **)
 {
-    (void)state;
     OK(sql_parse_create("CREATE TABLE a " REDUCED_COLUMNS, &tables[0], &failure));
     OK(sql_parse_create("CREATE TABLE b " REDUCED_COLUMNS, &tables[1], &failure));
     CHECK(sqlite3_open(":memory:", &judge) == SQLITE_OK);
@@ -88,9 +84,8 @@ static int set_up(void **state)
     return 0;
 }
 
-static int tear_down(void **state)
+static int tear_down(void **)
 {
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         table_free(&tables[i]);
         frame_list_free(&sources[i].frames);
