@@ -44,7 +44,7 @@ struct publication *publication_find(struct publishing *publishing, const char *
 struct publication *publication_find_full(struct publishing *publishing, const char *full_name,
                                           struct error *err);
 /* Drops expired rows, and all of them if the table was dropped. Returns whether any is left. */
-bool publication_purge(struct publication *publication, int64_t now);
+bool publication_purge(struct publication *self, int64_t now);
 void publication_end(struct publication *self);
 
 /* `latest_retention` is 0 for the declared one. */

@@ -67,11 +67,15 @@ static size_t megabytes(const char *text)
 static void read_address(struct server_settings *settings, const char *text)
 {
     const char *colon = strrchr(text, ':');
-    int bracket = *text == '[' && colon && colon[-1] == ']';
 
+    if (!colon) {
+        log_line("\"%s\" is not HOST:PORT", text);
+        exit(EXIT_USAGE);
+    }
+
+    int bracket = *text == '[' && colon[-1] == ']';
     settings->listens = true;
-    settings->port = (int)number(colon ? colon + 1 : text, colon ? 0 : 1, colon ? UINT16_MAX : 0,
-                                 colon ? "a port" : "HOST:PORT");
+    settings->port = (int)number(colon + 1, 0, UINT16_MAX, "a port");
     snprintf(settings->host, sizeof settings->host, "%.*s", (int)(colon - text) - 2 * bracket,
              text + bracket);
 }

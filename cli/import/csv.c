@@ -68,7 +68,9 @@ static void on_record(int terminator, void *context)
 
 static char *field(const struct reader *self, size_t index)
 {
-    return self->starts[index] == SIZE_MAX ? NULL : self->taken.texts.data + self->starts[index];
+    char *texts = self->taken.texts.data;
+
+    return self->starts[index] == SIZE_MAX || !texts ? NULL : texts + self->starts[index];
 }
 
 static int take_heading(struct reader *self, size_t count)

@@ -61,10 +61,11 @@ int run_import(struct invocation *call)
         return -1;
 
     const char *path = command_argument(start, into, &name);
-    FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-    int status = file ? import(call, file == stdin ? "standard input" : path, file, table.full)
+    bool is_piped = !strcmp(path, "-");
+    FILE *file = is_piped ? stdin : fopen(path, "re");
+    int status = file ? import(call, is_piped ? "standard input" : path, file, table.full)
                       : error_set(&call->err, "cannot read %s: %s", path, strerror(errno));
-    if (file && file != stdin)
+    if (file && !is_piped)
         fclose(file);
     buffer_free(&name);
     return status;

@@ -93,7 +93,7 @@ int importer_read(struct importer *self, FILE *file, struct error *err)
     bool has_mark = false;
     int status = 0;
 
-    for (ssize_t size; !first[strspn(first, " \t\r\n,;")] && status == 0; self->line++) {
+    for (ssize_t size; status == 0 && !first[strspn(first, " \t\r\n,;")]; self->line++) {
         if ((size = getline(&line, &capacity, file)) < 0)
             status = ferror(file) ? error_system(err, "cannot read %s", self->path) : 1;
         else if (strlen(line) < (size_t)size)

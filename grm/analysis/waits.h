@@ -36,8 +36,8 @@ void waits_begin_call(struct strand *strand, const struct activity *activity, in
 bool waits_arrive(struct analysis *analysis, const struct strand *strand,
                   const struct event *event);
 /* These two are for a replay's listener. */
-bool waits_end_call(void *analysis, const struct block *block);
-bool waits_take_message(void *analysis, const struct message *message);
+bool waits_end_call(void *context, const struct block *block);
+bool waits_take_message(void *context, const struct message *message);
 
 /* Fills a zeroed map of wait totals. It adds those in MPI_Finalize, which is a collective too. */
 bool waits_total(const struct analysis *analysis, struct map *totals);

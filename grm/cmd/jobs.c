@@ -5,17 +5,17 @@
 
 #define QUOTED(text) #text
 #define TEXT_OF(macro) QUOTED(macro)
+#define SILENT_SECONDS TEXT_OF(JOB_SILENT_SECONDS)
 
 /* The registry names the producers of Job, and their rules leave the caller's and the shared. */
 static const char *const jobs_sql =
     "WITH news AS (SELECT Job, Owner FROM (SELECT Job, Owner, RgmaTimestamp FROM grm.Clock "
     "UNION ALL SELECT Job, Owner, RgmaTimestamp FROM grm.Job) "
-    "WHERE unixepoch() - unixepoch(RgmaTimestamp) <= " TEXT_OF(
-        JOB_SILENT_SECONDS) ") "
-                            "SELECT Job, CASE WHEN EndNs IS NOT NULL THEN 'exited with ' || ExitStatus "
-                            "WHEN (Job, Owner) IN news THEN 'running' ELSE 'unknown' END AS Status, "
-                            "datetime(StartNs / 1000000000, 'unixepoch') AS \"Start (UTC)\", Host, Command, Owner "
-                            "FROM grm.Job ORDER BY StartNs";
+    "WHERE unixepoch() - unixepoch(RgmaTimestamp) <= " SILENT_SECONDS ") "
+    "SELECT Job, CASE WHEN EndNs IS NOT NULL THEN 'exited with ' || ExitStatus "
+    "WHEN (Job, Owner) IN news THEN 'running' ELSE 'unknown' END AS Status, "
+    "datetime(StartNs / 1000000000, 'unixepoch') AS \"Start (UTC)\", Host, Command, Owner "
+    "FROM grm.Job ORDER BY StartNs";
 
 static int print_jobs(struct subscriber *subscriber, struct printer *printer, struct error *err)
 {
