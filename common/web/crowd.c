@@ -1,5 +1,6 @@
 #include "common/web/crowd.h"
 
+#include "common/base/log.h"
 #include "common/base/socket.h"
 
 #include <netinet/in.h>
@@ -32,14 +33,22 @@ void *crowd_join(struct crowd *crowd, int socket)
     struct place place = place_of(socket);
 
     pthread_mutex_lock(&crowd->lock);
-    size_t *count = map_obtain(&crowd->counts, &place, sizeof place, sizeof *count);
+    bool is_full = crowd->total == crowd->most_in_all;
+    size_t *count =
+        is_full ? NULL : map_obtain(&crowd->counts, &place, sizeof place, sizeof *count);
+    bool is_greedy = count && *count == crowd->most_from_one;
 
-    if (count && *count < crowd->most)
+    if (count && !is_greedy) {
         ++*count;
-    else
-        count = NULL;
+        crowd->total++;
+    }
     pthread_mutex_unlock(&crowd->lock);
-    return count;
+    if (is_full)
+        log_rarely("closing a connection: the server has %zu already", crowd->most_in_all);
+    if (is_greedy)
+        log_rarely("closing a connection: its user or address has %zu already",
+                   crowd->most_from_one);
+    return is_greedy ? NULL : count;
 }
 
 void crowd_leave(struct crowd *crowd, void *place)
@@ -47,6 +56,7 @@ void crowd_leave(struct crowd *crowd, void *place)
     size_t *count = place;
 
     pthread_mutex_lock(&crowd->lock);
+    crowd->total -= count != NULL;
     if (count && !--*count)
         map_remove(&crowd->counts, count);
     pthread_mutex_unlock(&crowd->lock);

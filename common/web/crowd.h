@@ -6,13 +6,14 @@
 
 #include <pthread.h>
 
-/* Start with it zeroed but for the first two. */
+/* Start with it zeroed but for the first three. */
 struct crowd {
-    size_t most; /* from one place */
+    size_t most_from_one, most_in_all;
     pthread_mutex_t lock;
     struct map counts;
+    size_t total;
 };
 
-/* Returns what to leave with, or NULL if the place has too many. */
+/* Returns what to leave with; or logs why it is refused, and returns NULL. */
 void *crowd_join(struct crowd *crowd, int socket);
 void crowd_leave(struct crowd *crowd, void *place); /* accepts NULL */

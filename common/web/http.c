@@ -136,10 +136,13 @@ static enum MHD_Result answer(struct http_server *server, struct http_request *r
     struct http_reply reply = {.status = MHD_HTTP_OK, .type = "text/plain; charset=UTF-8"};
 
     read_parameters(request);
-    if (request->too_large)
+    if (request->too_large) {
         reply.status = MHD_HTTP_CONTENT_TOO_LARGE;
-    else if (!request->body.failed)
+        buffer_printf(&reply.body, "a request's body has at most %zu bytes\n",
+                      server->options.max_body);
+    } else if (!request->body.failed) {
         server->options.handler(server->options.context, request, &reply);
+    }
     if (request->body.failed || reply.body.failed || reply.headers.failed) {
         reply.status = MHD_HTTP_SERVICE_UNAVAILABLE;
         reply.body.size = reply.headers.size = 0;
@@ -248,8 +251,6 @@ static struct connection *admit(struct http_server *server, struct MHD_Connectio
     void *place = crowd_join(&server->crowd, socket_of(connection));
     struct connection *own = place ? calloc(1, sizeof *own) : NULL;
 
-    if (!place)
-        log_rarely("closing a connection: its user or address has %zu already", server->crowd.most);
     if (!own) {
         crowd_leave(&server->crowd, place);
         shutdown(socket_of(connection), SHUT_RDWR);
@@ -285,8 +286,8 @@ static struct MHD_Daemon *start_daemon(struct http_server *server)
     struct MHD_OptionItem items[] = {
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)(options->max_head * 3 / 2), NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)(options->connections + options->connections / 4),
-         NULL},
+        /* The crowd keeps count: libmicrohttpd 0.9.75 deadlocks at a limit of its own. */
+        {MHD_OPTION_CONNECTION_LIMIT, INT_MAX, NULL},
         {tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)options->certificate_pem},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->key_pem},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, HTTPS_PRIORITIES},
@@ -317,7 +318,8 @@ struct http_server *http_start(int listener, struct http_options options, struct
     *server = (struct http_server){
         .options = options,
         .usher = {listener, add_connection, .context = server},
-        .crowd = {options.connections + options.connections / 8, PTHREAD_MUTEX_INITIALIZER, {0}}};
+        .crowd = {options.connections + options.connections / 8,
+                  options.connections + options.connections / 4, .lock = PTHREAD_MUTEX_INITIALIZER}};
     if (!(server->daemon = start_daemon(server)))
         error_system(err, "cannot start the HTTP server");
     else if (usher_start(&server->usher, err) == 0)

@@ -158,6 +158,21 @@ test_silent_connections_leave_room_for_other_addresses() {
     eventually call second RGMAService/getVersion --interface=127.0.0.2 --config=<(echo ipv4)
 }
 
+# flood PORT: from several addresses, until the server is full.
+flood() {
+    python3 -c 'import socket, sys, time
+held = [socket.create_connection(("127.0.0.1", sys.argv[1]), 5, (f"127.0.0.{n % 4 + 1}", 0)) for n in range(100)]
+time.sleep(0.1)' "$1"
+    grep -q "the server has 20 already" server.log
+}
+
+test_a_flood_of_connections_passes() {
+    start_capped --connections 16
+    port=${URL##*:}
+    eventually flood "${port%%/*}"
+    eventually call second RGMAService/getVersion --max-time=2
+}
+
 test_one_users_definitions_are_bounded() {
     start_capped
     rule="WHERE k = '$(head -c 15000 /dev/zero | tr '\0' x)'::R"
