@@ -138,9 +138,10 @@ int file_read_all(const char *path, struct buffer *out, struct error *err)
     for (char block[4096];
          fd >= 0 && out->size <= MAX_SIZE && (count = read(fd, block, sizeof block)) > 0;)
         buffer_append(out, block, (size_t)count);
-    errno = count > 0 ? EFBIG : errno;
 
-    int status = count ? error_system(err, "cannot read %s", path) : 0;
+    int status = count < 0   ? error_system(err, "cannot read %s", path)
+                 : count > 0 ? error_set(err, "%s is larger than %d MB", path, MAX_SIZE >> 20)
+                             : 0;
     file_close(fd);
     buffer_text(out);
     return status < 0 ? -1 : buffer_check(out, err);

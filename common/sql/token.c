@@ -222,6 +222,10 @@ int token_unexpected(struct token token, const char *expected, struct error *err
         error_set(err, "expected %s, but the statement ends", expected);
     else if (token.kind == TOKEN_BROKEN)
         error_set(err, "the quotation %.40s is never closed", token.text);
+    else if ((token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED) &&
+             token.size > TABLE_MAX_NAME)
+        error_set(err, "expected %s near \"%.40s\"; a name has at most %d bytes", expected,
+                  token.text, TABLE_MAX_NAME);
     else
         error_set(err, "expected %s near \"%.*s\"", expected, (int)MIN(token.size, 40), token.text);
     err->place = token.text;
@@ -235,10 +239,7 @@ int token_expect(struct token *token, const char *wanted, struct error *err)
 
 int token_expect_name(struct token *token, char name[TABLE_MAX_NAME + 1], struct error *err)
 {
-    return token_accept_name(token, name)
-               ? 0
-               : token_unexpected(*token,
-                                  token->size > TABLE_MAX_NAME ? "a shorter name" : "a name", err);
+    return token_accept_name(token, name) ? 0 : token_unexpected(*token, "a name", err);
 }
 
 int token_expect_end(struct token token, struct error *err)

@@ -18,6 +18,11 @@ static int damaged(struct error *err, const char *why)
     return error_set(err, "damaged frame: %s", why);
 }
 
+static int too_large(struct error *err)
+{
+    return error_set(err, "a batch of rows is larger than %zu MB", FRAME_MAX_SIZE / MIB);
+}
+
 int frame_measure(const void *bytes, size_t available, size_t *size, struct error *err)
 {
     const uint8_t *prefix = bytes;
@@ -32,8 +37,10 @@ int frame_measure(const void *bytes, size_t available, size_t *size, struct erro
         return error_set(err, "a frame has format version %d, and this release reads version %d",
                          prefix[FRAME_MAGIC_SIZE], FRAME_VERSION);
     memcpy(&stated, prefix + SIZE_AT, sizeof stated);
-    if (stated < CHECKED_FROM || stated > FRAME_MAX_SIZE)
+    if (stated < CHECKED_FROM)
         return damaged(err, "impossible size");
+    if (stated > FRAME_MAX_SIZE)
+        return too_large(err);
     *size = stated;
     return 0;
 }
@@ -101,6 +108,14 @@ static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
 {
     struct bytes in = {bytes + CHECKED_FROM, bytes + size, false};
     size_t count = bytes_get_unsigned(&in, FRAME_MAX_COLUMNS);
+    size_t rows = bytes_get_unsigned(&in, FRAME_MAX_ROWS);
+
+    if (in.failed) {
+        error_set(err, "a batch has at most %d rows and %d columns", FRAME_MAX_ROWS,
+                  FRAME_MAX_COLUMNS);
+        return NULL;
+    }
+
     size_t skipped = (size_t)(in.at - bytes);
     size_t names_size = size > SCATTERED_SIZE ? count * USUAL_NAME_SIZE : 0;
     struct frame *frame =
@@ -110,11 +125,10 @@ static struct frame *adopt(const uint8_t *bytes, size_t size, struct error *err)
         error_no_memory(err);
         return NULL;
     }
-    *frame = (struct frame){.references = 1, .column_count = count, .size = size};
+    *frame = (struct frame){.references = 1, .column_count = count, .rows = rows, .size = size};
     frame->bytes = memcpy((char *)(frame->columns + count) + names_size, bytes, size);
     in.at = frame->bytes + skipped;
     in.end = frame->bytes + size;
-    frame->rows = bytes_get_unsigned(&in, FRAME_MAX_ROWS);
     frame->label.table = bytes_get_name(&in);
     frame->label.origin = bytes_get_unsigned(&in, UINT64_MAX);
     frame->label.sequence = bytes_get_unsigned(&in, INT64_MAX);
@@ -278,7 +292,7 @@ struct frame *frame_end(struct buffer *out, struct error *err)
     if (buffer_check(out, err) < 0)
         return NULL;
     if (out->size > FRAME_MAX_SIZE) {
-        error_set(err, "a batch of rows is larger than %zu MB", FRAME_MAX_SIZE >> 20);
+        too_large(err);
         return NULL;
     }
 

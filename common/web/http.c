@@ -315,11 +315,11 @@ struct http_server *http_start(int listener, struct http_options options, struct
         error_no_memory(err);
         return NULL;
     }
-    *server = (struct http_server){
-        .options = options,
-        .usher = {listener, add_connection, .context = server},
-        .crowd = {options.connections + options.connections / 8,
-                  options.connections + options.connections / 4, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    *server = (struct http_server){.options = options,
+                                   .usher = {listener, add_connection, .context = server},
+                                   .crowd = {options.connections + options.connections / 8,
+                                             options.connections + options.connections / 4,
+                                             .lock = PTHREAD_MUTEX_INITIALIZER}};
     if (!(server->daemon = start_daemon(server)))
         error_system(err, "cannot start the HTTP server");
     else if (usher_start(&server->usher, err) == 0)

@@ -10,6 +10,11 @@ serve() {
     eventually grep -q listening server.log
 }
 
+stop_serving() {
+    kill "$server"
+    wait "$server"
+}
+
 crash_server() {
     kill -KILL "$server"
     wait "$server" || true
@@ -18,4 +23,9 @@ crash_server() {
 # from_history SQL: the rows as CSV.
 from_history() {
     rgma --format csv -c "set query history" -c "$1" | tail -n +2
+}
+
+# in_database SQL: while no server is running.
+in_database() {
+    python3 -c 'import sqlite3, sys; sqlite3.connect("data/rgma.db").executescript(sys.argv[1])' "$1"
 }

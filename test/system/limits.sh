@@ -138,6 +138,34 @@ test_large_requests_are_bounded_and_strangers_are_not_kept() {
     says "$(value first RGMAService/getVersion --data-binary=@many)" "at most 1000000 parameters"
 }
 
+# status_of_line BYTES [PORT]: on the socket, or else by TLS. curl cannot send one so long.
+status_of_line() {
+    timeout 20 python3 - "$@" <<'END'
+import contextlib, socket, ssl, sys
+if sys.argv[2:]:
+    tls = ssl.create_default_context(cafile="pki/ca.crt")
+    tls.load_cert_chain("pki/first.pem")
+    server = tls.wrap_socket(socket.create_connection(("localhost", sys.argv[2])), server_hostname="localhost")
+else:
+    server = socket.socket(socket.AF_UNIX)
+    server.connect("data/rgmad.sock")
+with contextlib.suppress(OSError):
+    server.sendall(b"GET /R-GMA/RGMAService/getVersion?".ljust(int(sys.argv[1]), b"x") + b" HTTP/1.0\r\n\r\n")
+print(server.recv(12).split()[1].decode())
+END
+}
+
+https_port() {
+    grep -oP ':\K\d+' <<<"$URL"
+}
+
+test_a_request_line_is_bounded() {
+    start_capped
+    same "$(status_of_line $((192 << 10))) $(status_of_line $((288 << 10)))" "200 414"
+    same "$(status_of_line $((1024 << 10)) "$(https_port)") $(status_of_line $((1536 << 10)) "$(https_port)")" \
+        "200 414"
+}
+
 test_connections_are_shared() {
     start_capped --connections 16
     create_table first "CREATE TABLE t (n INTEGER)" ::RW
@@ -151,9 +179,9 @@ test_connections_are_shared() {
 
 test_silent_connections_leave_room_for_other_addresses() {
     start_capped --connections 16
-    port=${URL##*:}
+    port=$(https_port)
     # shellcheck disable=SC2034 # they are only held
-    for _ in {1..40}; do exec {held}<>"/dev/tcp/127.0.0.1/${port%%/*}"; done
+    for _ in {1..40}; do exec {held}<>"/dev/tcp/127.0.0.1/$port"; done
     eventually grep -q "its user or address has 18 already" server.log
     eventually call second RGMAService/getVersion --interface=127.0.0.2 --config=<(echo ipv4)
 }
@@ -168,8 +196,7 @@ time.sleep(0.1)' "$1"
 
 test_a_flood_of_connections_passes() {
     start_capped --connections 16
-    port=${URL##*:}
-    eventually flood "${port%%/*}"
+    eventually flood "$(https_port)"
     eventually call second RGMAService/getVersion --max-time=2
 }
 

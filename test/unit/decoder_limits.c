@@ -59,6 +59,22 @@ TEST(a_small_frame_cannot_stand_for_a_huge_one)
     assert_contains(failure.message, "at most 128 MB of text");
 }
 
+TEST(a_frame_is_limited_in_rows_columns_and_bytes)
+{
+    size_t size;
+
+    frame_release(MADE(small_frame(FRAME_MAX_ROWS, 1, 0)));
+    assert_null(small_frame(FRAME_MAX_ROWS + 1, 1, 0));
+    assert_contains(failure.message, "at most 65536 rows");
+    failure = (struct error){0};
+    assert_null(small_frame(1, FRAME_MAX_COLUMNS + 1, 0));
+    assert_contains(failure.message, "and 2000 columns");
+    OK(frame_measure(FRAME_MAGIC "\1\0\0\0\4", FRAME_PREFIX_SIZE, &size, &failure));
+    assert_int_equal(frame_measure(FRAME_MAGIC "\1\1\0\0\4", FRAME_PREFIX_SIZE, &size, &failure),
+                     -1);
+    assert_contains(failure.message, "larger than 64 MB");
+}
+
 TEST(a_text_in_a_frame_is_shorter_than_8_mb)
 {
     for (size_t size = VALUE_MAX_TEXT - 1; size <= VALUE_MAX_TEXT; size++) {
@@ -180,7 +196,7 @@ static int set_up(void **)
     struct builder builder = {0};
 
     setrlimit(RLIMIT_CPU, &(struct rlimit){30, 30});
-#ifndef __SANITIZE_ADDRESS__
+#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
     setrlimit(RLIMIT_DATA, &(struct rlimit){512 * MIB, 512 * MIB});
 #endif
     OK(sql_parse_create("CREATE TABLE t (n BIGINT, s TEXT)", &table, &failure));
@@ -196,6 +212,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_frame_cannot_stand_for_a_huge_one),
+        cmocka_unit_test(a_frame_is_limited_in_rows_columns_and_bytes),
         cmocka_unit_test(a_text_in_a_frame_is_shorter_than_8_mb),
         cmocka_unit_test(false_starts_of_frames_do_not_hold_up_a_reader),
         cmocka_unit_test(a_predicate_is_limited_in_depth_and_size),
