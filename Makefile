@@ -56,7 +56,7 @@ UNUSED := $(foreach part,$(OPTIONAL),$(call if_built,$(notdir $(part)),$(part)_a
 SAY = @mkdir -p $(@D); $(if $(V),set -x;,echo "  $1 $@";)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wvla
-ALL_CPPFLAGS = -std=gnu23 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include \
+ALL_CPPFLAGS = -std=gnu23 -D_GNU_SOURCE -I. -Ilibrgma/include -Igrm/trace/include -Igrid/include \
 	-DPACKAGE_VERSION='"$(VERSION)"' -DLEFT_OUT='"$(LEFT_OUT)"' -Ibuild/generated $(MPI_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(CPPFLAGS)
 ALL_CFLAGS = $(WARNINGS) -pthread -fPIC -fvisibility=hidden -fno-plt -ffile-prefix-map="$(CURDIR)"=. \
@@ -161,8 +161,10 @@ $B/share/rgma/vdb/grm.xml: grm/tables/grm.xml.in grm/tables/columns.h
 $B/share/grm/openmpi.conf: grm/preload/openmpi.conf
 	@install -D -m 644 $< $@
 
-VDB_FILES = $B/share/rgma/vdb/default.xml $B/share/rgma/vdb/grm.xml
-PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(PRELOADS) $(VDB_FILES) \
+include grid/grid.mk
+
+VDB_FILES = $(patsubst %,$B/share/rgma/vdb/%.xml,default grm grid)
+PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(PRELOADS) $(VDB_FILES) $(call if_built,grid,$(GRID_PRODUCT)) \
 	$(addprefix $B/,include/rgma/rgma.h include/grmtrace.h \
 	lib/librgma.so lib/libglite-rgma-c.so lib/libglite-rgma-c.so.6 lib/libgrmtrace.so \
 	lib/librgma.so.0 lib/libgrmtrace.so.0 $(MPIS:%=lib/grm/wrappers-for-%) \
@@ -170,9 +172,10 @@ PRODUCT = $(PROGRAMS) $(CLIENT_PROGRAMS) $(PRELOADS) $(VDB_FILES) \
 	$(call if_built,fortran,lib/libgrmtrace-fortran.a))
 
 # Examples, and the programs that tests and benchmarks run, link as a user's would.
-LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(MPI_LIBS) $(CLIENT_LIBS)
-USER_LIBRARIES = $B/lib/libgrmtrace.so $B/lib/librgma.so
-EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/rgma/*.c) \
+LINK_AS_USER = $(LINK) -L$B/lib -Wl,-rpath,"$(CURDIR)/$B/lib" -lgrmtrace -lrgma $(call if_built,grid,-lrgmagrid) \
+	$(MPI_LIBS) $(CLIENT_LIBS)
+USER_LIBRARIES = $B/lib/libgrmtrace.so $B/lib/librgma.so $(call if_built,grid,$B/lib/librgmagrid.so)
+EXAMPLES = $(patsubst %.c,$B/%,$(wildcard examples/rgma/*.c $(call if_built,grid,examples/grid/*.c)) \
 	$(if $(MPIS),$(wildcard examples/*.c),$(shell grep -L mpi.h examples/*.c)))
 $B/examples/%: $B/obj/examples/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER)

@@ -11,7 +11,7 @@ $B/bench/programs/text_inserts: PEER_LIBS = -lsqlite3
 $B/bench/programs/tls_echo: PEER_LIBS = -lmicrohttpd -lcurl
 $B/bench/programs/delay: PEER_LIBS = -lhiredis
 $B/bench/programs/fan_out: PEER_LIBS = -lnats
-$B/bench/programs/latest_rows: PEER_LIBS = -lpq
+$B/bench/programs/latest_rows $B/bench/programs/queue: PEER_LIBS = -lpq
 $B/bench/programs/typed_rows $B/bench/programs/queries: PEER_LIBS = -lsqlite3 \
 	-L$(DUCKDB) -Wl,-rpath,$(DUCKDB),--allow-shlib-undefined -lduckdb
 $B/bench/programs/typed_rows $B/bench/programs/queries: | $(DUCKDB)
@@ -19,6 +19,8 @@ $(DUCKDB):
 	micromamba create -y -q -p $(@D) --override-channels -c conda-forge libduckdb duckdb-cli
 $B/bench/programs/read_events: $B/obj/bench/programs/read_events.o $(PARTS)
 	$(LINK) $(CLIENT_LIBS) $(OTF2_LIBS)
+$B/bench/programs/economy: $B/obj/bench/programs/economy.o $(GRID_PARTS) $(PARTS)
+	$(LINK) -lm
 $B/bench/programs/%: $B/obj/bench/programs/%.o | $(USER_LIBRARIES)
 	$(LINK_AS_USER) $(PEER_LIBS)
 

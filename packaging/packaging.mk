@@ -1,7 +1,7 @@
 # What describes the product to other tools, and the ways in which it leaves the checkout.
 .PHONY: install dist bundle deb
 
-MODULES = rgma grmtrace
+MODULES = rgma grmtrace $(call if_built,grid,rgmagrid)
 COMMANDS = $(notdir $(filter $B/bin/%,$(PRODUCT)))
 DESCRIPTIONS = $(addprefix $B/, \
 	$(patsubst %,lib/pkgconfig/%.pc,$(MODULES) $(call if_built,fortran,grmtrace-fortran)) \

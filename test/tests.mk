@@ -5,7 +5,7 @@ TEST_PROGRAMS = $(patsubst %.c,$B/%,$(wildcard test/programs/*.c test/tools/*.c)
 # `make check TESTS=test/system/mpich.sh` runs only that.
 TESTS = $(UNIT_TESTS) $(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/system/*.sh test/browser/*.js)
 
-$B/test/unit/%: $B/obj/test/unit/%.o $(call objects,test/support/*.c librgma/api/*.c) $(PARTS)
+$B/test/unit/%: $B/obj/test/unit/%.o $(call objects,test/support/*.c librgma/api/*.c) $(GRID_PARTS) $(PARTS)
 	$(LINK) $(CLIENT_LIBS) $(SERVER_LIBS) $(SYMBOL_LIBS) -lcmocka
 $B/test/tools/%: $B/obj/test/tools/%.o $(PARTS)
 	$(LINK) $(CLIENT_LIBS)

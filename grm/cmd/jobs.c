@@ -1,7 +1,7 @@
 /* grm jobs, and grm share. */
-#include "common/base/log.h"
 #include "grm/cmd/command.h"
 #include "grm/link/job.h"
+#include "librgma/print.h"
 
 #define QUOTED(text) #text
 #define TEXT_OF(macro) QUOTED(macro)
@@ -17,22 +17,6 @@ static const char *const jobs_sql =
     "datetime(StartNs / 1000000000, 'unixepoch') AS \"Start (UTC)\", Host, Command, Owner "
     "FROM grm.Job ORDER BY StartNs";
 
-static int print_jobs(struct subscriber *subscriber, struct printer *printer, struct error *err)
-{
-    frame_list frames = {0};
-    int status = 0;
-
-    for (const char *warning = NULL; status == 0 && !subscriber->ended; frame_list_clear(&frames)) {
-        status = subscriber_pop(subscriber, MAX_WAIT_MS, &frames, &warning, err);
-        if (status == 0 && warning && strcmp(warning, WARNING_NO_PRODUCERS) != 0)
-            log_warning(warning);
-        for (size_t i = 0; status == 0 && i < frames.count; i++)
-            status = printer_add(printer, frames.items[i], err);
-    }
-    frame_list_free(&frames);
-    return status;
-}
-
 static int list(const struct options *options)
 {
     struct printer printer = {.format = options->format ? options->format : &grid_format,
@@ -45,10 +29,8 @@ static int list(const struct options *options)
                                   subscriber_creation((struct subscriber_query){
                                       QUERY_LATEST, &jobs_sql, .select_count = 1}),
                                   &err) < 0 ||
-                  print_jobs(&subscriber, &printer, &err) < 0 ||
-                  remote_end(&subscriber.remote, "close", &err) < 0;
+                  subscriber_print(&subscriber, &printer, &err) < 0;
 
-    failed |= printer_finish(&printer, failed ? &(struct error){0} : &err) < 0;
     subscriber_free(&subscriber);
     return command_finish(-failed, &err);
 }

@@ -7,8 +7,8 @@ FUZZ_SECONDS = 60
 # These programs find the VDB files from where they are, as installed ones do.
 FUZZ_PARTS = $(filter-out %/replay.o %/mutator.o,$(call objects,test/fuzz/*.c)) $(call objects,librgma/api/*.c \
 	grm/export/*.c $(patsubst %,grm/cmd/%.c,options sql stream hang diff export report report_sections) \
-	$(patsubst %,cli/%.c,output interrupt import/csv import/json import/importer)) $(PARTS)
-FUZZ_LIBS = $(CLIENT_LIBS) $(SERVER_LIBS) $(SYMBOL_LIBS) $(OTF2_LIBS) $(SHELL_LIBS)
+	$(patsubst %,cli/%.c,output interrupt import/csv import/json import/importer)) $(GRID_PARTS) $(PARTS)
+FUZZ_LIBS = $(CLIENT_LIBS) $(SERVER_LIBS) $(SYMBOL_LIBS) $(OTF2_LIBS) $(SHELL_LIBS) $(GRID_LIBS)
 $B/fuzz/replay: $B/obj/test/fuzz/replay.o $(FUZZ_PARTS) | $(VDB_FILES)
 	$(LINK) $(FUZZ_LIBS)
 $B/fuzz/search: $B/obj/test/fuzz/mutator.o $(FUZZ_PARTS) | $(VDB_FILES)

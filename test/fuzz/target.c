@@ -96,7 +96,7 @@ static target *set_up(const char *name)
     } targets[] = {{"sql", fuzz_sql},           {"frame", fuzz_frame},     {"rules", fuzz_rules},
                    {"settings", fuzz_settings}, {"trace", fuzz_trace},     {"rows", fuzz_rows},
                    {"ring", fuzz_ring},         {"request", fuzz_request}, {"import", fuzz_import},
-                   {"reply", fuzz_reply}};
+                   {"reply", fuzz_reply},       {"packets", fuzz_packets}, {"tuples", fuzz_tuples}};
 
     snprintf(folder, sizeof folder, "%s/fuzz-XXXXXX", file_temporary_folder());
     REQUIRE(mkdtemp(folder) && atexit(remove_folder) == 0);

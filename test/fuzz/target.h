@@ -15,7 +15,7 @@ struct input {
 
 typedef void target(struct input input);
 target fuzz_sql, fuzz_frame, fuzz_rules, fuzz_settings, fuzz_trace, fuzz_rows, fuzz_ring,
-    fuzz_request, fuzz_import, fuzz_reply;
+    fuzz_request, fuzz_import, fuzz_reply, fuzz_packets, fuzz_tuples;
 
 /* Runs the target that $FUZZ_TARGET names. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

@@ -185,6 +185,34 @@ test_many_hosts() {
     holds err '1 process.*, 126 events'
 }
 
+test_sharing_machines() {
+    in_a_checkout
+    use_own_server
+    ln -s "$EXAMPLES/grid/primes" simulate
+    touch input.dat
+    run_example README 'rgma-grid engine'
+    holds out '78498 primes'
+    run_example grid '--array' 's/100/3/'
+    same "$(grep -c 'primes below' out)" 3
+    run_example grid 'dispatch --text'
+    same "$(<out)" "$(example grid '1 1 DONE 0')"
+    run_example grid 'rgma-grid space'
+    holds out $'^square\t7\t49$'
+    {
+        echo 'int main(void) {' && example grid rgmagrid_open && echo '}'
+    } >worker.c
+    # shellcheck disable=SC2046
+    cc -include rgmagrid.h worker.c -o worker $(PKG_CONFIG_PATH=build/lib/pkgconfig pkg-config --cflags --libs rgmagrid)
+    rgma-grid put jobs number 8
+    ./worker
+    same "$(rgma-grid take jobs square 8 '?')" $'square\t8\t64'
+    example grid 'unix:' | sed "s/unix:[^ ]*/unix:$(id -un)@head/" >caps
+    run_example grid 'rgma-grid bank' 's/^rgma-grid balance/eventually &/'
+    holds out '\| 100\.0 '
+    example grid 'FROM grid.Ledger' | rgma >out
+    holds out '\| 100\.0 '
+}
+
 # Those that build and install are what `.ci/run` and the tests of installing do.
 test_no_example_is_left_out() {
     grep -oE "example [A-Za-z-]+ ('[^']*'|[^ ']+)" "$SOURCE/test/system/manual.sh" | sort -u |
