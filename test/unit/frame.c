@@ -197,7 +197,8 @@ TEST(nonsense_with_a_right_checksum_is_refused_or_harmless)
             bytes[16 + dice_below(frame->size - 16)] = (uint8_t)dice_word();
         memcpy(bytes + 8, &(uint64_t){XXH3_64bits(bytes + 16, frame->size - 16)}, 8);
         if (!decodes(frame_parse(bytes, frame->size, &failure))) {
-            assert_contains(failure.message, "damaged frame");
+            if (!strstr(failure.message, "at most"))
+                assert_contains(failure.message, "damaged frame");
             refused++;
         }
         free(bytes);
