@@ -37,6 +37,8 @@ int packet_from_line(struct packet *packet, const char *line, size_t size, struc
     *packet = (struct packet){};
     if (end - line >= 3 && !memcmp(line, BYTE_ORDER_MARK, 3))
         line += 3;
+    if (memchr(line, '\r', (size_t)(end - line)))
+        return error_set(err, "a line must end with a line feed; write a carriage return as \\x0d");
     for (size_t i = 0; i < 3; i++)
         take_word(&line, end, words[i]);
     if (!*words[0] || *words[0] == '#')

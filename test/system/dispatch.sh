@@ -102,8 +102,9 @@ test_binary_packets_and_malformed_ones() {
 
 test_a_malformed_line_harms_no_other() {
     exits 1 dispatch $'\xef\xbb\xbf1 1 newtask cat\r' '' '# a comment' 'one 1 DATA' '1 1 DATA \q' '1 1 NEWTASK cat' \
-        '1 9 DATA x' '1 2 NEWTASK' '7 0 BROADCAST x' $'1 1 DATA fine\r' '1 1 DONE' '1 1 DATA late'
-    same "$(grep -c ERROR out) $(output_of 1 1)" "7 fine"
+        '1 9 DATA x' '1 2 NEWTASK' '7 0 BROADCAST x' $'1 1 DATA fine\r' '1 1 DONE' '1 1 DATA late' \
+        $'1 3 NEWTASK echo\r1 3 DONE'
+    same "$(grep -c ERROR out) $(output_of 1 1)" "8 fine"
     refuses 2 "needs --engines" rgma-grid dispatch --cores 2
 }
 
