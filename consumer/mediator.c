@@ -119,8 +119,10 @@ void mediator_free(struct mediator *mediator)
 
 static bool is_named(const struct query_terms *terms, const struct producer_info *producer)
 {
-    return bsearch(&(struct endpoint){producer->id, producer->kind}, terms->endpoints,
-                   terms->endpoint_count, sizeof *terms->endpoints, compare_endpoints);
+    struct endpoint wanted = {producer->id, producer->kind};
+
+    return bsearch(&wanted, terms->endpoints, terms->endpoint_count, sizeof wanted,
+                   compare_endpoints);
 }
 
 int mediator_follow_grants(struct mediator *mediator, const struct caller *now, struct error *err)

@@ -110,7 +110,8 @@ static int read_trust_file(struct draft *draft, const char *path, struct error *
     if (!*site->certificate || !*site->key)
         site->certificate = site->key = proxy;
 
-    char *pattern = strchr(authorities, '*'); /* the folder is what comes before it */
+    /* The folder is what comes before the pattern, which is in the draft's own text. */
+    char *pattern = (char *)strchr(authorities, '*');
     if (pattern)
         *pattern = '\0';
     if (*authorities)

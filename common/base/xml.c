@@ -10,6 +10,15 @@ struct reading {
     bool failed; /* for want of memory */
 };
 
+static size_t line_of(XML_Parser parser)
+{
+#if XML_MAJOR_VERSION > 2 || XML_MINOR_VERSION >= 9
+    return XML_GetCurrentLineNumber64(parser);
+#else
+    return XML_GetCurrentLineNumber(parser);
+#endif
+}
+
 static void on_start(void *context, const char *name, const char **attributes)
 {
     struct reading *reading = context;
@@ -22,7 +31,7 @@ static void on_start(void *context, const char *name, const char **attributes)
         return;
     for (char *end = stpcpy(node->name, name); *attributes; attributes++)
         end = stpcpy(end + 1, *attributes);
-    node->line = XML_GetCurrentLineNumber(reading->parser);
+    node->line = line_of(reading->parser);
     node->parent = parent;
     reading->open = node;
     if (!parent) {
@@ -65,7 +74,7 @@ static int explain(XML_Parser parser, struct error *err)
 
     if (code == XML_ERROR_NO_MEMORY)
         return error_no_memory(err);
-    return error_set(err, "line %lu: %s", XML_GetCurrentLineNumber(parser),
+    return error_set(err, "line %zu: %s", line_of(parser),
                      code == XML_ERROR_ABORTED ? "a DOCTYPE may not define anything"
                                                : XML_ErrorString(code));
 }

@@ -88,7 +88,7 @@ static char *write_real(double real, char *out)
 static char *write_number(struct value value, char *out)
 {
     if (value.type == VALUE_TIMESTAMP)
-        return strchr(timestamp_spell(value.integer, out), '\0');
+        return out + strlen(timestamp_spell(value.integer, out));
     return value.type == VALUE_REAL ? write_real(value.real, out)
                                     : write_integer(value.integer, out);
 }

@@ -71,7 +71,7 @@ static inline void transfer_finish(const struct transfer *transfer, const MPI_St
         PMPI_Test_cancelled(status, &cancelled);
 
     if (!cancelled && !transfer->lacks_status) {
-        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+        LARGE_COUNT(PMPI_Get_elements)(status, MPI_BYTE, &bytes);
         envelope = (struct envelope){group_peer(transfer->group, status->MPI_SOURCE),
                                      status->MPI_TAG, envelope.comm, bytes, envelope.request};
     }

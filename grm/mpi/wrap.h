@@ -10,6 +10,13 @@
 /* The preload finds each wrapper by its name. */
 #define TRACED __attribute__((visibility("default"))) int
 
+/* The form of a call that gives an MPI_Count. MPI 4.1 deprecates the earlier one. */
+#if MPI_VERSION >= 4
+#define LARGE_COUNT(name) name##_c
+#else
+#define LARGE_COUNT(name) name##_x
+#endif
+
 /* Whether several threads may be inside MPI at once. Only then is the lock taken. */
 extern bool wrap_concurrent;
 extern pthread_mutex_t wrap_mutex;
@@ -60,6 +67,6 @@ static inline int64_t size_of(int64_t count, MPI_Datatype type)
     MPI_Count size = 0;
 
     if (count > 0 && type != MPI_DATATYPE_NULL)
-        PMPI_Type_size_x(type, &size);
+        LARGE_COUNT(PMPI_Type_size)(type, &size);
     return count * size;
 }

@@ -48,7 +48,7 @@ static void fill_table(size_t which, size_t rows, size_t frame_rows)
 
     buffer_printf(&sql, "DROP TABLE IF EXISTS %s; CREATE TABLE %s " REDUCED_COLUMNS,
                   tables[which].name, tables[which].name);
-    memcpy(strstr(buffer_text(&sql), "TIMESTAMP"), "TEXT     ", strlen("TIMESTAMP"));
+    memcpy(strstr((char *)buffer_text(&sql), "TIMESTAMP"), "TEXT     ", strlen("TIMESTAMP"));
     execute(sql.data);
     frame_list_free(&sources[which].frames);
     frame_source_init(&sources[which], &tables[which]);
