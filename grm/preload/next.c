@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 const struct link_map *module_of(const void *address)
@@ -12,19 +14,56 @@ const struct link_map *module_of(const void *address)
     return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
 }
 
+/* In a loaded library or its dependencies. One that has it then stays loaded. */
+static void *find_through(const char *path, const char *name)
+{
+    void *library = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *found = library ? dlsym(library, name) : NULL;
+
+    if (library && !found)
+        dlclose(library);
+    return found;
+}
+
+struct search {
+    size_t passed, wanted; /* counted from the preload */
+    char path[PATH_MAX];
+};
+
+static int take_path(struct dl_phdr_info *module, size_t, void *context)
+{
+    struct search *search = context;
+
+    if ((!search->passed && strcmp(module->dlpi_name, module_of(point_cache)->l_name) != 0) ||
+        search->passed++ < search->wanted)
+        return 0;
+    snprintf(search->path, sizeof search->path, "%s", module->dlpi_name);
+    return 1;
+}
+
+/* The list is walked anew for each library, since dlopen() may not be called during the walk. */
+static void *find_in_any_later_library(const char *name)
+{
+    struct search search = {.wanted = 1};
+    void *found = NULL;
+
+    for (; !found && dl_iterate_phdr(take_path, &search); search.wanted++, search.passed = 0)
+        found = find_through(search.path, name);
+    return found;
+}
+
 /* A library may have been loaded privately, out of RTLD_NEXT's sight, as Python does. It is then
- * among the dependencies of the one that is calling. */
+ * among the dependencies of the one that is calling, unless a tail call has hidden that one. */
 any_function *find_next(const char *name, const void *caller)
 {
     const struct link_map *module = module_of(caller);
     int saved_errno = errno;
     void *found = dlsym(RTLD_NEXT, name);
 
-    if (!found && module && *module->l_name) {
-        void *library = dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD);
-
-        found = library ? dlsym(library, name) : NULL;
-    }
+    if (!found && module)
+        found = find_through(module->l_name, name);
+    if (!found && caller)
+        found = find_in_any_later_library(name);
     dlerror();
     errno = saved_errno;
     return (any_function *)found;

@@ -140,6 +140,16 @@ END
     same "$(ask "SELECT Site LIKE '%mpi.c:%' FROM Block WHERE Name = 'MPI_Barrier'")" 1
 }
 
+test_a_private_library_that_makes_tail_calls() {
+    "mpicc.$MPI" -O2 -shared -fPIC -x c - -o plugin.so <<'END'
+#include <mpi.h>
+int start(void) { return MPI_Init(0, 0); }
+int stop(void) { return MPI_Finalize(); }
+END
+    trace_whole 2 python3 -c 'import ctypes; plugin = ctypes.CDLL("./plugin.so"); exit(plugin.start() or plugin.stop())'
+    same "$(ask "SELECT Name FROM Block WHERE Rank = 1 ORDER BY StartNs")" "MPI_Init MPI_Finalize"
+}
+
 test_random_programs_give_exactly_their_messages() {
     local seed threads
     for seed in $(seq "${SEED:-1}" $((${SEED:-1} + ${ROUNDS:-1} - 1))); do
@@ -160,6 +170,7 @@ test_random_programs_give_exactly_their_messages() {
 test_scalapack_gives_its_untraced_results() {
     local folder
     folder=$(echo /usr/lib/*/"scalapack/$MPI-tests")
+    [[ -d $folder ]] || skip "ScaLAPACK's tests are not installed, and Debian no longer has them"
     sed -E '/number of process grids/s/^[0-9]+/1/; /values of P$/s/^[0-9 ]+/1 /
         /values of Q$/s/^[0-9 ]+/2 /' "$folder/LU.dat" >LU.dat
     results() { awk '$1 == "WALL" { $9 = $10 = $11 = ""; print } /tests completed/' out; }
