@@ -19,7 +19,8 @@ static bool is_in_allocation(void)
                                             "PE_HOSTFILE",
                                             "OAR_JOB_ID",
                                             "HYDRA_HOST_FILE",
-                                            "OMPI_MCA_orte_default_hostfile"};
+                                            "OMPI_MCA_orte_default_hostfile",
+                                            "PRTE_MCA_prte_default_hostfile"};
 
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (getenv(variables[i]))

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define LIST "mca_base_env_list"
+#define PATTERNS "PMIX_MCA_pmdl_ompi_include_envars"
 #define PRELOAD "LD_PRELOAD"
 #define PRELOAD_STEM "libgrm-preload"
 #define OTHERS \
@@ -143,11 +144,23 @@ static bool amend_list(char **argv)
     return list;
 }
 
+/* A later Open MPI ignores our file of options, but its PMIx passes on what matches these. */
+static void amend_patterns(void)
+{
+    char *patterns = getenv(PATTERNS);
+
+    patterns = patterns ? patterns : "OMPI_*,OPAL_*";
+    append(&patterns, ",", PRELOAD "," OTHERS);
+    setenv(PATTERNS, patterns, true);
+}
+
 static void amend_mpirun(char **argv)
 {
     char *files = getenv(OPENMPI_OPTIONS_VARIABLE),
          *before_ours = files ? strrchr(files, ',') : NULL;
 
+    if (getenv(TICKET_VARIABLE))
+        amend_patterns();
     if (getenv(TICKET_VARIABLE) && amend_list(argv)) {
         if (before_ours)
             *before_ours = '\0';
