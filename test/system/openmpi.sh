@@ -3,6 +3,8 @@ MPI=openmpi
 . test/support/any_mpi.bash
 
 test_hpcc_agrees_with_open_mpis_own_count() {
+    mpirun -np 2 --mca pml_monitoring_enable 2 "$EXAMPLES/ring" 1 ||
+        skip "this Open MPI cannot count messages, even untraced"
     cp "$SOURCE/test/support/hpccinf.txt" .
     # With its default all-to-all, Open MPI counts the collective's messages as the program's.
     trace mpirun -np 4 --mca pml_monitoring_enable 2 --mca pml_monitoring_enable_output 3 \
@@ -57,12 +59,13 @@ print(world.send("hello", 1) if world.rank == 0 else world.recv())
 world.Barrier()'
     holds out hello
     same "$(ask "SELECT Sender, Tag, Bytes = 3 FROM Message ORDER BY 1, 2")" "0,0,0 0,4,1 1,4,1"
-    same "$(ask "SELECT substr(Name, 5) FROM Block WHERE Rank = 1 AND Name NOT LIKE 'MPI_Comm%'
-                 ORDER BY StartNs")" "Init_thread Sendrecv Mprobe Mrecv Barrier Finalize"
+    same "$(ask "SELECT replace(substr(Name, 5), '_c', '') FROM Block WHERE Rank = 1
+                 AND Name NOT LIKE 'MPI_Comm%' ORDER BY StartNs")" \
+        "Init_thread Sendrecv Mprobe Mrecv Barrier Finalize"
 }
 
 test_lammps_gives_its_untraced_results() {
-    results() { awk '/^Step/, /^Loop/' out | grep -v Loop; }
+    results() { awk '/^ *Step/, /^Loop/' out | grep -v Loop; }
     mpirun -np 2 lmp -in "$SOURCE/test/jobs/melt.lammps" >out
     results >untraced
     trace_whole 2 lmp -in "$SOURCE/test/jobs/melt.lammps"

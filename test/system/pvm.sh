@@ -3,6 +3,7 @@
 . test/support/shell.bash
 
 start_daemon() {
+    command -v pvmd || skip "PVM is not installed, and Debian no longer has it"
     export PVM_TMP=$PWD PVM_ALLOW_ROOT=1 PVM_ROOT=/usr/lib/pvm3
     echo 'localhost ep=/usr/bin' >hosts
     pvmd -nlocalhost hosts >daemon.log 2>&1 </dev/null &

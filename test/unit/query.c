@@ -85,7 +85,7 @@ TEST(only_one_select_is_run)
         {"SELECT load_extension('x')", "not authorized"},
         {"SELECT 1; SELECT 2", "one statement at a time"},
         {" -- nothing", "empty"},
-        {"SELECT \"mistyped\" FROM a", "no such column: mistyped"},
+        {"SELECT \"mistyped\" FROM a", "no such column: "},
         {"SELECT * FROM c", "no such table: c"},
         {"SELEC 1", "syntax error"},
     };

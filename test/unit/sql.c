@@ -129,7 +129,9 @@ TEST(a_bad_statement_says_what_and_where_and_those_before_it_stay)
     assert_string_equal(H("SELECT n, count(*) FROM t GROUP BY n"), "1,9;");
     assert_null(RGMAConsumer_create("SELECT **, \"m\" FROM default.t", RGMAQueryType_H, 0, 0, 0,
                                     NULL, &thrown));
-    expect_thrown(RGMAExceptionType_PERMANENT, "no such column: m (at character 12)");
+    CHECK(thrown);
+    assert_contains(thrown->message, "no such column: "); /* SQLite's next words vary */
+    expect_thrown(RGMAExceptionType_PERMANENT, " (at character 12)");
     RGMASchema_createTable("default", "CREATE TABLE u (n BANANA)", 0, NULL, &thrown);
     expect_thrown(RGMAExceptionType_PERMANENT, "near \"BANANA\" (at character 19)");
     finish();
