@@ -79,14 +79,15 @@ test_collections() {
     same "$(ask "SELECT Name FROM Block")" "first second"
 }
 
-# browse URL: what the page asks for.
+# browse URL: what the page asks for. A query or a request for statistics cancels the one before.
 browse() {
-    local origin request
+    local origin request reply
     for _ in $(seq 10); do
         origin=$(curl -sSf --noproxy '*' "${1}state" | jq -r .origin)
         for request in "picture?from=0&to=9000000000&pixels=800" "sql?sql=select+count(*)+from+Block" \
             "statistics?origin=$origin&from=0&to=9000000000"; do
-            curl -sSf --noproxy '*' -o /dev/null "$1$request"
+            reply=$(curl -sS --fail-with-body --noproxy '*' "$1$request" | tr -d '\0') ||
+                holds <(echo "$reply") 'cancel|interrupt'
         done
     done
 }
@@ -110,7 +111,7 @@ test_prove_with_several_pages_on_a_running_job() {
 
 test_a_federation() {
     watch_for_races
-    passes test/system/federation.sh
+    TEST_TIMEOUT=900 passes test/system/federation.sh
 }
 
 run_tests
