@@ -45,12 +45,20 @@ void tally_note_contact(struct tally *tally, bool is_sound)
     tally->is_cut_off = !is_sound;
 }
 
+/* One that outlived the job's command has an end, but not its own. */
+static bool is_unended(const struct value *process)
+{
+    return process[Process_EndNs].type == VALUE_NULL ||
+           (process[Process_Status].type == VALUE_TEXT &&
+            !strcmp(process[Process_Status].text, process_status_names[PROCESS_UNKNOWN]));
+}
+
 int tally_check(const struct tally *tally, struct error *err)
 {
     size_t unended = 0;
 
     MAP_EACH (struct latest_row, row, &tally->processes.rows)
-        unended += row->values[Process_EndNs].type == VALUE_NULL;
+        unended += is_unended(row->values);
     if (unended)
         return error_set(err, "it lacks the last events of %zu processes", unended);
     return tally->is_in_doubt ? error_set(err, "the server may have lost the job's last events")

@@ -83,6 +83,15 @@ test_the_job_outlives_its_monitor_or_its_server() {
     done
 }
 
+test_a_process_that_outlives_the_command_is_reported() {
+    mkfifo lines
+    exec 3<>lines
+    echo first >&3
+    trace sh -c "'$PROGRAMS/by_hand' echo <lines 3>&- & until grep -q first out; do sleep 0.02; done"
+    holds err 'the trace is incomplete: it lacks the last events of 1 processes'
+    same "$(ask "SELECT Status, Name FROM Process JOIN Block USING (Process)")" unknown,first
+}
+
 test_system_and_exec() {
     trace "$PROGRAMS/by_hand" replaced
     same "$(ask "SELECT Program, Status, count(*) FROM Process JOIN Event USING (Process)
