@@ -263,14 +263,36 @@ void schema_destroy(struct schema *schema)
     free(schema);
 }
 
+/* A rule that was taken out of a file must not hold until the next start. */
+static int follow_file_rules(struct schema *schema, struct vdb *vdb, const struct definition *old,
+                             const json_t *rules, struct error *err)
+{
+    if (json_equal(rules, old->relations->rules))
+        return 0;
+
+    int is_altered = database_run(schema->database, "SELECT 1 FROM definition WHERE id = ?",
+                                  CELLS(INTEGER_CELL(old->id)), err);
+    if (is_altered)
+        return is_altered < 0 ? -1 : 0;
+
+    json_t *document = json_deep_copy(old->document);
+    int status = json_object_set_new(document, "rules", json_deep_copy(rules)) < 0
+                     ? error_no_memory(err)
+                     : replace(schema, vdb, old, document, false, err);
+    json_decref(document);
+    return status;
+}
+
 /* A file's table is stored only once it has been changed, so its id must follow from its name. */
 static int add_file_table(struct schema *schema, struct vdb *vdb, const json_t *table,
                           struct error *err)
 {
     struct key keys[] = {key_of(vdb->name), key_of(json_text_at(table, "name"))};
+    const struct relation *old = find_relation(vdb, keys[1].text);
 
-    if (find_relation(vdb, keys[1].text))
-        return 0;
+    if (old)
+        return follow_file_rules(schema, vdb, old->definition, json_object_get(table, "rules"),
+                                 err);
 
     json_t *document = json_deep_copy(table);
     int status = json_integer_set(json_object_get(document, "id"),

@@ -56,6 +56,30 @@ test_vdb_files_are_followed_while_the_server_runs() {
     same "$(value first SchemaServlet/getAllTables vdbName=lab)" t
 }
 
+# with_rule RULE: gives it to the table of a VDB's file.
+with_rule() {
+    echo "<vdb name='default'><rule action='R'/><table>CREATE TABLE t (n INT)<rule>::W</rule>
+        <rule>$1</rule></table></vdb>" >new.xml
+    mv new.xml vdb/default.xml
+}
+
+reads() {
+    [[ $(query second history "SELECT n FROM t") == "$1" ]]
+}
+
+test_a_rule_that_leaves_a_file_ends_at_once() {
+    mkdir vdb
+    with_rule ::R
+    start_server --vdb-dir vdb
+    rgma -c "insert into t values (1), (2)"
+    reads "1 2"
+    with_rule "WHERE n = 2::R"
+    eventually reads 2
+    with_rule "WHERE other = 2::R"
+    eventually grep -q 'as they were' server.log
+    reads 2
+}
+
 served_serial() {
     port=${URL##*:}
     openssl s_client -connect "localhost:${port%%/*}" </dev/null 2>/dev/null | openssl x509 -noout -serial
