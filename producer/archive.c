@@ -88,6 +88,12 @@ int named_store_drop(struct database *database, int64_t id, struct error *err)
     return database_run(database, "DELETE FROM store WHERE id = ?", CELLS(INTEGER_CELL(id)), err);
 }
 
+int named_stores_drop_table(struct database *database, int64_t table_id, struct error *err)
+{
+    return database_run(database, "DELETE FROM archive WHERE table_id = ?",
+                        CELLS(INTEGER_CELL(table_id)), err);
+}
+
 int named_store_list(struct database *database, const char *owner, database_visitor *visit,
                      void *context, struct error *err)
 {

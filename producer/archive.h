@@ -29,6 +29,8 @@ int named_store_holds(struct database *database, const char *owner, const char *
 /* Sets what the owner's ration holds of named stores, which between counts only grows. */
 int named_stores_count(struct database *database, const struct caller *owner, struct error *err);
 int named_store_drop(struct database *database, int64_t id, struct error *err);
+/* Removes a table's rows from every store. */
+int named_stores_drop_table(struct database *database, int64_t table_id, struct error *err);
 /* The visitor's cells are the name, and whether it keeps latest rows. */
 int named_store_list(struct database *database, const char *owner, database_visitor *visit,
                      void *context, struct error *err);

@@ -1,3 +1,5 @@
+#include "common/base/log.h"
+#include "producer/archive.h"
 #include "server/reply.h"
 
 enum { DEFINITION_CELLS = 7 };
@@ -42,11 +44,19 @@ static int create_view(struct call *call)
               "viewAuthz"));
 }
 
+/* The database's trigger removes the rows only if it has the table's definition too. */
 static int drop_table(struct call *call)
 {
-    return reply_boolean(
-        call,
-        apply(call, (struct change){DROP_TABLE, .target = call_text(call, "tableName")}, NULL));
+    const char *name = call_text(call, "tableName");
+    const struct relation *table =
+        schema_find(call->services->schema, call_text(call, "vdbName"), name, &(struct error){0});
+    int status = apply(call, (struct change){DROP_TABLE, .target = name}, NULL);
+
+    if (status > 0 && table &&
+        named_stores_drop_table(call->services->stores, table->definition->id, &call->err) < 0)
+        log_line("the rows of %s stay on disk: %s", table->table.full_name, call->err.message);
+    relation_release(table);
+    return reply_boolean(call, status);
 }
 
 static int drop_index(struct call *call)

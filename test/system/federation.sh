@@ -40,6 +40,20 @@ test_the_schema_is_shared() {
     same "$(at 1 "show tables")" ""
 }
 
+frames_on_disk_at() {
+    python3 -c 'import sqlite3, sys
+print(*sqlite3.connect(sys.argv[1]).execute("SELECT count(*) FROM frame").fetchone())' "node$1/rgma.db"
+}
+
+test_a_dropped_tables_rows_leave_the_servers_disk() {
+    start_sites 1
+    at 1 "$TABLE"
+    publish 1 1 10 "set pp storage mine"
+    same "$(frames_on_disk_at 1)" 1
+    at 1 "drop table t"
+    same "$(frames_on_disk_at 1)" 0
+}
+
 test_every_kind_of_query_reaches_every_server() {
     start_sites 3
     at 1 "$TABLE"
