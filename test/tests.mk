@@ -37,4 +37,4 @@ check: $(TEST_NEEDS)
 check-long: $(TEST_NEEDS) threaded-tests
 	@SEED=$${SEED:-$$(date +%s)} ROUNDS=30 TEST_TIMEOUT=$$((3600 + $${SOAK_SECONDS:-0})) test/run \
 		$(UNIT_TESTS:build/%=build/sanitized/%) $(wildcard test/long/*.sh) \
-		test/system/federation.sh test/system/faults.sh
+		$(patsubst %,test/system/%.sh,federation faults damage call_limits credits)
