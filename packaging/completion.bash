@@ -14,11 +14,11 @@ _rgma_options() {
 _rgma_complete() {
     local asked=("${1/#\~/$HOME}") name=${1##*/} word=$2 previous=$3 help choices i
 
-    if [[ $name == grm ]] && ((COMP_CWORD > 1)); then
+    if [[ $name == grm || $name == rgma-grid ]] && ((COMP_CWORD > 1)); then
         asked+=("${COMP_WORDS[1]}")
         for ((i = 2; i < COMP_CWORD; i++)); do
             [[ ${COMP_WORDS[i]} == -- ]] || continue
-            # What follows is the traced command, which bash-completion can complete.
+            # What follows is the command to run, which bash-completion can complete.
             ! declare -F _command_offset >/dev/null || _command_offset $((i + 1))
             return
         done

@@ -39,4 +39,4 @@ bundle: $(PRODUCT) $(DESCRIPTIONS)
 	tar -C build/bundle --owner=0 --group=0 --mode=go=u-w -czf build/$(BUNDLE).tar.gz $(BUNDLE)
 
 deb: dist
-	packaging/build-debs build/$(RELEASE).tar.gz $(VERSION) build/deb
+	CC="$(CC)" packaging/build-debs build/$(RELEASE).tar.gz $(VERSION) build/deb
