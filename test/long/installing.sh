@@ -33,15 +33,31 @@ run_main_job() {
         grm sql --format csv ring.grm "SELECT DISTINCT Sender, Receiver FROM Message ORDER BY 1" >/mnt/pairs
         grm export --format svg -o ring.svg ring.grm
         rgma --format csv -c "CREATE TABLE T (N INTEGER)" -c "INSERT INTO T VALUES (7)" \
-            -c "set query H" -c "SELECT N FROM T" >/mnt/rows' OMPI_MCA_rmaps_base_oversubscribe=1 2>err
+            -c "set query H" -c "SELECT N FROM T" >/mnt/rows' \
+        PRTE_MCA_mapby=:oversubscribe 2>err
     holds err '^grm: 2 processes, [0-9]+ events, 0 lost, 0 unmatched$'
     same "$(xargs <pairs)" "Sender,Receiver 0,1 1,0"
     same "$(tail -n 1 rows)" 7
 }
 
+# run_grid_job SCRIPT: the same for rgma-grid. Two confined tasks use the command, and the library.
+run_grid_job() {
+    as user "$1"'
+        rgma-grid engine --cores 2 &
+        timeout 60 rgma-grid submit --array 2 --file /mnt/waiter \
+            sh -c "rgma-grid barrier && ./waiter && hostname >from{}"
+        cat from1 from2 >/mnt/hosts'
+    same "$(xargs <hosts)" "engine engine"
+}
+
+write_waiter() {
+    printf '#include <rgmagrid.h>\nint main(void) { return rgmagrid_barrier(); }\n' >waiter.c
+}
+
 test_the_commands_of_the_readme() {
     new_root readme bare
     install_packages make git sudo ca-certificates
+    lend_tools
     as root "echo 'user ALL=NOPASSWD: ALL' >/etc/sudoers.d/user"
     publish_source
     sed -n 's/^\(make deps [a-z]*\).*/\1/p' "$SOURCE/README.md" | head -n 2 >commands
@@ -66,6 +82,13 @@ test_the_debian_packages() {
     install_packages '/mnt/*.deb' openmpi-bin
     run_main_job :
 
+    install_packages gcc libc6-dev gfortran pkgconf
+    write_waiter
+    cp "$SOURCE/test/jobs/instrumented.f90" .
+    as user 'cc -o /mnt/waiter /mnt/waiter.c $(pkg-config --cflags --libs rgmagrid)
+        gfortran /mnt/instrumented.f90 $(pkg-config --cflags --libs grmtrace-fortran) && ./a.out'
+    run_grid_job :
+
     install_packages systemd man-db
     as root 'systemd-analyze verify rgmad.service && systemctl is-enabled rgmad' >printed 2>err
     same "$(<printed)$(grep -v '^+' err)" enabled
@@ -82,43 +105,49 @@ test_the_debian_packages() {
 
 test_the_bundle() {
     new_builder bundler
+    write_waiter
     as user 'cd rgma && make bundle && cp build/rgma-*.tar.gz /mnt/bundle.tar.gz
-        mpicc.mpich -o /mnt/ring examples/ring.c && cc -fopenmp -o /mnt/openmp test/jobs/openmp.c'
+        mpicc.mpich -o /mnt/ring examples/ring.c && cc -fopenmp -o /mnt/openmp test/jobs/openmp.c
+        cc -o /mnt/waiter /mnt/waiter.c -Ibuild/include -Lbuild/lib -lrgmagrid'
     tar -tf bundle.tar.gz >files
     same "$(grep -E '/(libmpi|libopen-[pr]|libc\.|ld-linux)' files)" ""
-    holds files /bundled/libssl3.copyright
+    holds files '/bundled/libssl3\w*.copyright'
 
     # First with no library but the bare system's.
     new_root bundle bare
     as user 'mkdir "my tools" && tar -C "my tools" --strip-components=1 -xf /mnt/bundle.tar.gz
-        ldd my*/{bin,libexec}/* my*/lib/librgma.so >/mnt/libraries
+        ldd my*/{bin,libexec}/* my*/lib/librgma*.so >/mnt/libraries
         ldd my*/lib/libgrmtrace.so my*/lib/grm/libgrm-preload.so >/mnt/preloaded'
-    same "$(grep '=>' libraries | grep -Ev '/rgma-bundled/|lib(c|m|resolv)\.so')" ""
+    same "$(grep '=>' libraries | grep -Ev '/rgma-bundled/|lib(c|m|resolv|grmtrace)\.so')" ""
     same "$(grep '=>' preloaded | grep -Ev 'lib(c|grmtrace)\.so')" ""
 
-    install_packages mpich libgomp1
+    install_packages mpich libgomp1 bubblewrap
     run_main_job 'PATH="$HOME/my tools/bin:$PATH"'
+    run_grid_job 'PATH="$HOME/my tools/bin:$PATH"'
     as user 'my*/bin/grm run -o /mnt/t.grm -- /mnt/openmp'
     same "$(ask "SELECT count(*) > 0 FROM Block WHERE Name = 'omp parallel'")" 1
 }
 
 test_the_archive_without_root_or_optional_libraries() {
     new_builder cluster
-    install_packages pvm-examples
     as user 'cd rgma && make dist && mv build/rgma-*.tar.gz .. && cd .. && rm -rf rgma'
-    as root 'dpkg --purge --force-depends git pvm-dev gfortran libopen-trace-format2-dev libpq-dev \
+    as root 'dpkg --purge --force-depends git gfortran libopen-trace-format2-dev libpq-dev libseccomp-dev \
         $(dpkg-query -W -f "\${Package} " "libomp-*dev" autoconf)'
     as user 'tar -xf rgma-*.tar.gz && cd rgma-*/ && ./configure MPICC=mpicc.openmpi --prefix=$HOME/tools >/mnt/said
         make install && mpicc -o /mnt/ring examples/ring.c && cc -fopenmp -o /mnt/openmp test/jobs/openmp.c
         cd && rm -rf rgma-*'
-    same "$(grep -oE 'out .*(OpenMP|PVM|Fortran|OTF2|PostgreSQL)' said | sed 's/.* //' | xargs)" \
-        "OpenMP PVM Fortran OTF2 PostgreSQL"
+    # The suite has no PVM, so a program gets a library of that name.
+    as user 'echo "void pvm_send(void) {}" | cc -shared -x c - -Wl,-soname,libpvm3.so.3 -o libpvm3.so.3
+        echo "void pvm_send(void); int main(void) { pvm_send(); }" |
+            cc -x c - -x none libpvm3.so.3 -Wl,-rpath,$HOME -o master'
+    same "$(grep -oE 'out .*(OpenMP|PVM|Fortran|OTF2|PostgreSQL|rgma-grid)' said | sed 's/.* //' | xargs)" \
+        "OpenMP PVM Fortran OTF2 PostgreSQL rgma-grid"
     run_main_job 'PATH=$HOME/tools/bin:$PATH'
 
     says_without 1 OTF2 'grm export --format otf2 -o out ring.grm'
     says_without 1 PostgreSQL 'rgmad --data data --postgres dbname=any'
-    says_without 1 PVM 'grm doctor master1'
-    says_without 0 PVM 'grm run -o t.grm -- sh -c "master1 || true"'
+    says_without 1 PVM 'grm doctor ./master'
+    says_without 0 PVM 'grm run -o t.grm -- sh -c "./master || true"'
     says_without 0 LLVM 'grm run -o t.grm -- /mnt/openmp'
     says_without 0 LLVM 'grm run -o t.grm -- sh -c "LD_PRELOAD=\$LD_PRELOAD:libomp.so.5 /mnt/openmp"'
     says_without 125 LLVM 'grm run -o t.grm --openmp llvm -- /mnt/openmp'
@@ -133,11 +162,11 @@ says_without() {
 test_arm64() {
     [[ $(uname -m) == x86_64 ]] || skip "this is no cross-build here"
     local libraries
-    libraries="$("$SOURCE/scripts/install-deps" --list libraries) pkgconf libcmocka-dev libpq-dev libomp-dev pvm-dev
-        libopen-trace-format2-dev libmpich12"
+    libraries="$("$SOURCE/scripts/install-deps" --list libraries) pkgconf libcmocka-dev libpq-dev libomp-dev
+        libopen-trace-format2-dev libmpich12 libevent-dev libseccomp-dev"
     new_root arm64 bare
     as root 'dpkg --add-architecture arm64'
-    install_packages make git qemu-user crossbuild-essential-arm64 gfortran-aarch64-linux-gnu mpich \
+    install_packages make git binutils qemu-user crossbuild-essential-arm64 gfortran-aarch64-linux-gnu mpich \
         "$(xargs printf '%s:arm64 ' <<<"$libraries")"
     publish_source
     # MPICH's own compiler is an arm64 package that cannot be installed beside the cross-compiler.
@@ -153,7 +182,7 @@ END
 exec qemu-aarch64 "$0.arm64" "$@"
 END
     as user "$CLONE"'
-        ./configure --host=aarch64-linux-gnu MPICC=/mnt/mpicc CPPFLAGS=-Werror --with-{openmp,pvm,fortran,otf2,postgres}
+        ./configure --host=aarch64-linux-gnu MPICC=/mnt/mpicc CPPFLAGS=-Werror --with-{openmp,fortran,otf2,postgres,grid}
         make install prefix=$HOME/tools build/examples/ring unit-tests
         tests=$(find build/test/unit -type f)
         for program in build/{bin,libexec}/* build/examples/ring $tests; do

@@ -3,19 +3,23 @@
 # ordinary user "user". To keep them from run to run, name a folder in $DEBIAN_ROOTS.
 
 ROOTS=${DEBIAN_ROOTS:-$TMPDIR/roots}
+# The first suite whose own GCC is new enough.
+SUITE=forky
 
 make_bare_root() {
-    local root=$ROOTS/bare/files mirror suite
+    local root=$ROOTS/bare/files mirror
     ((UID == 0)) || skip "debootstrap needs root"
     [[ ! -e $ROOTS/bare/layers ]] || return 0
-    # shellcheck disable=SC2016 # these are apt's variables
-    read -r mirror suite < <(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian') ||
+    # shellcheck disable=SC2016 # this is apt's variable
+    read -r mirror < <(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian') ||
         skip "apt has no Debian mirror"
     rm -rf "$root"
     mkdir -p "$root"
-    unshare --mount debootstrap --variant=minbase "$suite" "$root" "$mirror"
+    # An earlier debootstrap has no script by the suite's name.
+    unshare --mount debootstrap --variant=minbase "$SUITE" "$root" "$mirror" sid
     cp /etc/hosts "$root/etc"
-    apt-config dump | sed -n '/^Acquire::https\?::Proxy/p' >"$root/etc/apt/apt.conf.d/proxy"
+    # The root reaches the mirror on the same terms as this machine.
+    apt-config dump | sed -En '/^Acquire::(https?::Proxy|Check-)/p' >"$root/etc/apt/apt.conf.d/mirror"
     echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/no-sync"
     # No package is to start a service in this machine's network.
     printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
@@ -58,6 +62,20 @@ as() {
     ROOT=$ROOT unshare --mount --pid --ipc --fork --kill-child \
         bash -c "$(declare -f enter_root); enter_root \"\$@\"" - "$@" \
         DEBIAN_FRONTEND=noninteractive ${CFLAGS+"CFLAGS=$CFLAGS"}
+}
+
+# The suite's Node.js and CMake are too old, so the present root gets copies of this machine's.
+lend_tools() {
+    local to=$ROOT/files/opt/tools cmake npm
+    cmake=$(realpath "$(command -v cmake)") npm=$(realpath "$(command -v npm)")
+    mkdir -p "$to"/{bin,lib,share} "$ROOT/files/usr/local/bin"
+    cp "$(node -p process.execPath)" "$cmake" "$to/bin"
+    ldd "$cmake" | awk '$3 ~ "/bin/../lib" { print $3 }' | xargs -r cp -t "$to/lib"
+    cp -R "$(cmake --system-information | sed -n 's/^CMAKE_ROOT "\(.*\)"/\1/p')" "$to/share"
+    cp -RL "${npm%/bin/*}" "$to/npm"
+    ln -s ../npm/bin/npm-cli.js "$to/bin/npm"
+    ln -s /opt/tools/bin/{node,npm,cmake} "$ROOT/files/usr/local/bin"
+    install_packages libatomic1
 }
 
 install_packages() {

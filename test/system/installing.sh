@@ -3,7 +3,11 @@
 . test/support/shell.bash
 
 VERSION=$(./configure --version | cut -d' ' -f2)
-SUBCOMMANDS=$(sed -n '/^const struct command .* = {/{ n; s/[ ",]//gp; }' grm/cmd/*.c)
+
+# subcommands_in FOLDER: as the source has them.
+subcommands_in() {
+    grep -oP '&\K[a-z]+(?=_command\b)' "$SOURCE/$1/main.c" | sort
+}
 
 copy_configure() {
     (cd "$SOURCE" && cp --parents configure scripts/describe-mpi grm/trace/include/grmtrace.f90 "$OLDPWD")
@@ -47,6 +51,7 @@ test_configure_refuses_what_it_cannot_do() {
     refuses 1 "there is no part pmv" ./configure --without-pmv
     refuses 1 "absolute path" ./configure --prefix=here
     refuses 1 "no-such-compiler cannot build" ./configure CC=no-such-compiler
+    refuses 1 "needs GCC 16 or later" ./configure CC="gcc -U__GNUC__ -D__GNUC__=15"
     exits 1 ./configure MPICC=no-such-compiler
     holds err "cannot build against MPICC=no-such-compiler"
     exits 1 ./configure --without-mpi --with-fortran FC=no-such-compiler
@@ -54,6 +59,48 @@ test_configure_refuses_what_it_cannot_do() {
     hide_modules sqlite3 liblz4
     refuses 1 "missing: liblz4, sqlite3\." ./configure
     [[ ! -e build/config.mk ]]
+}
+
+# stand_in PROGRAM SCRIPT
+stand_in() {
+    printf '#!/bin/sh\n%s\n' "$2" | install -D /dev/stdin "bin/$1"
+}
+
+# Makes install-deps see a Debian that lacks these packages, and offers those in the file offers.
+# shellcheck disable=SC2016 # the stand-ins expand these
+pretend_debian() {
+    echo "$*" >lacking
+    : >asked
+    stand_in dpkg-query 'grep -qw -- "$4" lacking || echo installed'
+    stand_in apt-cache 'sed -n "s/^$2 \(.*\)/ $2 | \1 | mirror Packages/p" offers'
+    stand_in apt-get 'echo "$*" >>asked; for word; do sed -i "s/\b$word\b//" lacking; done'
+    stand_in sudo 'exec "$@"'
+    PATH=$PWD/bin:$PATH
+}
+
+test_deps_installs_what_is_on_offer_and_names_what_is_too_old() {
+    local deps=$SOURCE/scripts/install-deps
+    printf '%s\n' "dpkg 1.23" "jq 1.8" "gcc 4:15.2.0-1" "nodejs 24.21.0" "cmake 4.3.4-1" >offers
+    pretend_debian jq pvm
+    exits 0 "$deps" check
+    same "$(<out)" "Installing: jq
+Going on without what apt does not offer: pvm"
+
+    pretend_debian pvm
+    stand_in gcc 'echo 9'
+    stand_in node 'echo v24.21.0'
+    stand_in cmake 'exit 127'
+    exits 1 "$deps" check
+    same "$(sed 's/This needs //; s/\. Install.*//' err)" "CMake 4.4 or later, and finds none
+GCC 16 or later, and finds 9
+Node.js 26 or later, and finds 24.21.0"
+    same "$(<asked)" ""
+
+    echo "export CC='echo 16'" >config.choices
+    exits 0 "$deps" demo
+    printf '%s\n' "nodejs 26.1.0" "cmake 4.10.0" >>offers
+    exits 1 "$deps" check
+    holds asked "^install .* cmake nodejs npm$"
 }
 
 # exports LIBRARY NODE
@@ -69,9 +116,10 @@ declared_in() {
 test_the_libraries_export_what_their_headers_declare() {
     same "$(exports librgma.so RGMA_0)" "$(declared_in rgma/rgma.h RGMA)"
     same "$(exports libgrmtrace.so GRMTRACE_0 | grep -v '_$')" "$(declared_in grmtrace.h grmtrace_)"
-    same "$(nm -D --defined-only "$BUILD"/lib/{librgma,libgrmtrace}.so | awk 'NF == 3 && $2 != "A"' |
-        grep -Ev '@@(RGMA|GRMTRACE)_0$| grmtrace_private_\w+@@GRMTRACE_PRIVATE$')" ""
-    for library in librgma libgrmtrace; do
+    same "$(exports librgmagrid.so RGMAGRID_0)" "$(declared_in rgmagrid.h rgmagrid_)"
+    same "$(nm -D --defined-only "$BUILD"/lib/{librgma,libgrmtrace,librgmagrid}.so | awk 'NF == 3 && $2 != "A"' |
+        grep -Ev '@@(RGMA|GRMTRACE|RGMAGRID)_0$| grmtrace_private_\w+@@GRMTRACE_PRIVATE$')" ""
+    for library in librgma libgrmtrace librgmagrid; do
         same "$(objdump -p "$BUILD/lib/$library.so.$VERSION" | awk '$1 == "SONAME" { print $2 }')" $library.so.0
     done
 }
@@ -86,8 +134,11 @@ test_every_command_has_help_a_version_and_a_page() {
     for command in $(ls "$BUILD/bin") "rgma "{browse,dump,check} "rgma-sp "{start,ping,stop}; do
         check_command "$command" "${command% *}"
     done
-    for command in $SUBCOMMANDS; do
+    for command in $(subcommands_in grm/cmd); do
         check_command "grm $command" "grm-$command"
+    done
+    for command in $(subcommands_in grid/cmd); do
+        check_command "rgma-grid $command" "rgma-grid-$command"
     done
     same "$(groff -man -ww -z "$BUILD"/share/man/man1/* 2>&1)" ""
 }
@@ -114,7 +165,7 @@ test_bash_completes_subcommands_options_and_values() {
     # shellcheck source=packaging/completion.bash
     . "$BUILD/share/bash-completion/completions/grm"
     same "$(complete -p | grep -c _rgma_complete)" "$(find "$BUILD/bin" -type f | wc -l)"
-    same "$(completes grm '')" "$(sort <<<"$SUBCOMMANDS" | xargs)"
+    same "$(completes grm '')" "$(subcommands_in grm/cmd | xargs)"
     same "$(completes grm sql --f)" "--follow --format"
     same "$(completes grm share --)" "--help --revoke --server --version"
     same "$(completes grm export --format s)" "sqlite svg"
@@ -124,9 +175,12 @@ test_bash_completes_subcommands_options_and_values() {
     same "$(completes rgma '')" "browse check dump"
     same "$(completes rgma-sp st)" "start stop"
     same "$(completes rgmad --vd)" "--vdb-dir"
+    same "$(completes rgma-grid '')" "$(subcommands_in grid/cmd | xargs)"
+    same "$(completes rgma-grid submit --tr)" "--trace --trust"
+    same "$(completes rgma-grid list --format '')" "csv grid json"
 }
 
-# The programs threads and primary are in the folder $1.
+# The programs threads, primary and mandelbrot are in the folder $1.
 use_programs() {
     moved/bin/grm run -o t.grm -- "$1/threads"
     same "$(ask "SELECT count(*) FROM Block WHERE Name = 'count primes'")" 1
@@ -135,7 +189,8 @@ use_programs() {
     eventually test -S data/rgmad.sock
     "$1/primary"
     same "$(moved/bin/rgma --format csv -c 'SELECT count(*) FROM Queue' | tail -n 1)" 2
-    ldd "$1/threads" "$1/primary" >libraries
+    ldd "$1/threads" "$1/primary" "$1/mandelbrot" >libraries
+    holds libraries "librgmagrid.so.0 => $PWD/moved/"
     holds libraries "libgrmtrace.so.0 => $PWD/moved/"
     holds libraries "librgma.so.0 => $PWD/moved/"
 }
@@ -145,6 +200,7 @@ test_pkg_config_finds_a_moved_tree() {
     export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig
     pkg-config --cflags --libs grmtrace | xargs cc -pthread "$SOURCE/examples/threads.c" -o threads
     pkg-config --cflags --libs rgma | xargs cc "$SOURCE/examples/rgma/primary.c" -o primary
+    pkg-config --cflags --libs rgmagrid | xargs cc "$SOURCE/examples/grid/mandelbrot.c" -o mandelbrot
     use_programs .
 }
 
@@ -153,12 +209,17 @@ test_cmake_finds_a_moved_tree() {
     cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 4.4)
 project(user C Fortran)
-find_package(rgma 99 QUIET)
-if(rgma_FOUND)
-  message(FATAL_ERROR "a later version was asked for")
-endif()
+foreach(other 99 0...0.0.1 0...<$VERSION)
+  find_package(rgma \${other} QUIET)
+  if(rgma_FOUND)
+    message(FATAL_ERROR "$VERSION was taken for \${other}")
+  endif()
+endforeach()
 find_package(rgma $VERSION EXACT REQUIRED)
 find_package(grmtrace REQUIRED)
+find_package(rgmagrid 0...$VERSION REQUIRED)
+add_executable(mandelbrot "$SOURCE/examples/grid/mandelbrot.c")
+target_link_libraries(mandelbrot rgmagrid::rgmagrid)
 add_executable(threads "$SOURCE/examples/threads.c")
 target_link_libraries(threads grmtrace::grmtrace)
 add_executable(primary "$SOURCE/examples/rgma/primary.c")
@@ -166,10 +227,38 @@ target_link_libraries(primary rgma::rgma)
 add_executable(solver "$SOURCE/test/jobs/instrumented.f90")
 target_link_libraries(solver grmtrace::fortran)
 END
-    cmake -B made -DCMAKE_PREFIX_PATH="$PWD/moved" .
+    # As /lib leads to /usr/lib.
+    mkdir linked
+    ln -s ../moved/lib linked
+    cmake -B made -DCMAKE_PREFIX_PATH="$PWD/linked" .
     env -u MAKEFLAGS cmake --build made
     made/solver
     use_programs made
+}
+
+# One library is Debian's, one stands for that of a GCC from elsewhere, and one is nobody's.
+test_a_bundle_carries_each_library_and_says_whose_it_is() {
+    local licences=tree/share/doc/rgma/bundled
+    command -v dpkg-query || skip "the licences come from Debian's packages"
+    mkdir -p "own libraries" tree/{bin,libexec,lib}
+    cp -L "$(cc -print-file-name=libgcc_s.so.1)" "own libraries"
+    cc -shared -x c /dev/null -o "own libraries/libown.so"
+    cc -x c - -Wl,--no-as-needed -L"own libraries" -lown -l:libgcc_s.so.1 -llz4 -o tree/bin/program <<<'int main() {}'
+    cp tree/bin/program tree/libexec
+    cp "own libraries/libown.so" tree/lib/librgma.so.0.0
+    exits 1 "$SOURCE/packaging/carry-libraries" tree
+    holds err "libown.so => not found"
+
+    LD_LIBRARY_PATH="$PWD/own libraries" refuses 0 "libown.so is from no Debian package" \
+        "$SOURCE/packaging/carry-libraries" tree
+    holds $licences/CONTENTS '/liblz4.so.1\sliblz4-1.copyright\slz4 [0-9]'
+    holds $licences/CONTENTS '/libgcc_s.so.1\slibgcc-s1.copyright\snone'
+    holds $licences/CONTENTS '/libown.so\sunknown\snone'
+    holds $licences/libgcc-s1.copyright "GCC RUNTIME LIBRARY EXCEPTION"
+    rm -r "own libraries"
+    mv tree moved
+    moved/libexec/program
+    same "$(ldd moved/bin/program | grep -cE "lib(own|gcc_s|lz4).* => $PWD/moved/")" 3
 }
 
 run_tests
