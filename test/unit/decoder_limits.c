@@ -10,6 +10,7 @@
 #include "grm/merge/trace_file.h"
 #include "test/support/check.h"
 
+#include <sqlite3.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -156,13 +157,15 @@ static const char *select_fault(const char *sql)
 
 TEST(a_select_is_limited_in_depth_and_size)
 {
-    static const struct {
+    const char *too_deep =
+        sqlite3_libversion_number() < 3'046'000 ? "stack overflow" : "Recursion limit";
+    const struct {
         const char *start, *middle, *end, *reason;
     } cases[] = {
-        {"SELECT ", "(", "n FROM t", "stack overflow"},
-        {"SELECT sum(", "- ", "n) FROM t", "stack overflow"},
-        {"SELECT count(*) FROM t WHERE ", "NOT ", "n", "stack overflow"},
-        {"SELECT * FROM ", "(SELECT * FROM ", "t", "stack overflow"},
+        {"SELECT ", "(", "n FROM t", too_deep},
+        {"SELECT sum(", "- ", "n) FROM t", too_deep},
+        {"SELECT count(*) FROM t WHERE ", "NOT ", "n", too_deep},
+        {"SELECT * FROM ", "(SELECT * FROM ", "t", too_deep},
         {"SELECT sum(n", "+n", ") FROM t", "maximum depth 1000"},
         {"SELECT n", ",n", " FROM t", "too many columns"},
         {"SELECT n FROM t GROUP BY n", ",-n", "", "too many terms"},
