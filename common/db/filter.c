@@ -79,8 +79,10 @@ struct filter *filter_open(const char *sql, struct catalog *catalog, struct erro
     filter->outer = catalog;
     if (sql_check_row_by_row(sql, err) == 0 &&
         (filter->query = query_open_repeatable(sql, &filter->catalog, err)) &&
-        check_result(filter, err) == 0)
+        check_result(filter, err) == 0) {
+        query_label(filter->query, filter_table(filter)->full_name);
         return filter;
+    }
     filter_close(filter);
     return NULL;
 }

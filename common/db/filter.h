@@ -16,5 +16,6 @@ const struct condition *filter_condition(const struct filter *filter);
 /* Only to ask about its columns. */
 struct query *filter_query(struct filter *filter);
 
-/* Appends the result for the rows of `frame` to `out`. */
+/* Appends the result for the rows of `frame` to `out`. Its frames name the table, by which a
+ * consumer of several tells them apart. */
 int filter_frame(struct filter *filter, struct frame *frame, frame_list *out, struct error *err);

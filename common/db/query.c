@@ -150,6 +150,12 @@ const struct column *query_origin(const struct query *query, size_t column)
     return origin && !origin->is_computed ? origin : NULL;
 }
 
+void query_label(struct query *query, const char *table)
+{
+    if (query->statement)
+        statement_label(query->statement, table);
+}
+
 static int reduce(struct query *query, struct error *err)
 {
     int status = reduction_run(&query->reduction, err);

@@ -14,6 +14,9 @@ struct query *query_open_repeatable(const char *sql, struct catalog *catalog, st
 struct frame *query_heading(struct query *query, struct error *err);
 /* Has the declared type of a column of the result; NULL for an expression. */
 const struct column *query_origin(const struct query *query, size_t column);
+/* Makes the result's frames name the table that they come from, as the scan's do anyway. Borrows
+ * it. */
+void query_label(struct query *query, const char *table);
 /* Gives the next frame of the result, which the caller releases. Returns 1, 0 at the end, or -1.
  * Where SQLite gives a column values of several types, each frame still has only one. */
 int query_next(struct query *query, struct frame **frame, struct error *err);

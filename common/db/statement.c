@@ -15,6 +15,7 @@ struct statement {
     sqlite3_stmt *prepared;
     struct builder builder;
     struct value *row;
+    const char *label;
     ARRAY(struct column) origins; /* of no type where a column of the result is an expression */
     enum { ROW_WANTED, ROW_WAITING, ROWS_ENDED } state;
 };
@@ -231,7 +232,9 @@ int statement_next(struct statement *statement, struct frame **frame, struct err
     }
     if (!builder->rows)
         return 0;
-    *frame = builder_finish(builder, (struct frame_label){.table = ""}, COMPRESSION_FAST, err);
+    *frame = builder_finish(builder,
+                            (struct frame_label){.table = statement->label ? statement->label : ""},
+                            COMPRESSION_FAST, err);
     return *frame ? 1 : -1;
 }
 
@@ -241,6 +244,11 @@ void statement_restart(struct statement *statement)
     virtual_tables_forget(&statement->tables);
     builder_discard(&statement->builder);
     statement->state = ROW_WANTED;
+}
+
+void statement_label(struct statement *statement, const char *table)
+{
+    statement->label = table;
 }
 
 struct builder *statement_builder(struct statement *statement)

@@ -11,6 +11,7 @@ struct statement *statement_open(const char *sql, struct catalog *catalog, struc
 int statement_next(struct statement *statement, struct frame **frame, struct error *err);
 void statement_restart(struct statement *statement);
 const struct column *statement_origin(const struct statement *statement, size_t column);
+void statement_label(struct statement *statement, const char *table);
 void statement_close(struct statement *statement);
 
 /* Has the result's columns, and no rows. */

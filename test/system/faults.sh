@@ -38,24 +38,39 @@ is_whole_or_says_so() {
         fail "$(ask "$EVENTS") of $1 events, and only: $(<err)"
 }
 
-# sweep MODULE COMMAND...: status 125 says that tracing could not start.
-sweep() {
-    local run=(env "LD_PRELOAD=$BUILD/test/faults/libinject.so" "FAULT_PLAN=$PWD/plan" "FAULT_IN=$1"
-        timeout 100 grm run -o t.grm -- "${@:2}") own=0 status events calls step call
-    "${run[@]}" >expected 2>err || own=$?
-    events=$(ask "$EVENTS") calls=$(($(od -An -td8 -N8 plan)))
-    ((calls > 0 && events > 0))
-    step=$((ROUNDS > 1 ? 1 : calls / 2 + 1))
-    roll "$calls" $step
-    for ((call = rolled + 1; call <= calls; call += step)); do
-        echo "call $call of $calls in $1"
+# Traces $command, and counts or fails the calls of $module.
+run_with_faults() {
+    LD_PRELOAD=$BUILD/test/faults/libinject.so FAULT_PLAN=$PWD/plan FAULT_IN=$module \
+        timeout 100 grm run -o t.grm -- "${command[@]}" >out 2>err
+}
+
+# fail_calls FIRST: and each $step after it. Status 125 says that tracing could not start.
+fail_calls() {
+    local call status
+    for ((call = $1; call <= calls; call += step)); do
+        echo "call $call of $calls in $module"
         rm -rf plan t.grm t.grm.spool
         status=0
-        FAULT_AT=$call "${run[@]}" >out 2>err || status=$?
+        FAULT_AT=$call run_with_faults || status=$?
         ((status == 125)) && [[ ! -s out && -s err ]] && continue
-        same "$status $(<out)" "$own $(<expected)"
+        same "$status $(<out)" "$expected"
         is_whole_or_says_so "$events"
     done
+}
+
+# sweep MODULE COMMAND...: a run whose helper has died waits for seconds, so many go at once.
+sweep() {
+    local module=$1 command=("${@:2}") status=0 expected events calls step=8
+    run_with_faults || status=$?
+    expected="$status $(<out)" events=$(ask "$EVENTS") calls=$(($(od -An -td8 -N8 plan)))
+    ((calls > 0 && events > 0))
+    if ((ROUNDS > 1)); then
+        side_by_side fail_calls {1..8}
+    else
+        step=$((calls / 2 + 1))
+        roll "$calls" $step
+        fail_calls $((rolled + 1))
+    fi
 }
 
 sweep_one() {
@@ -63,11 +78,11 @@ sweep_one() {
     libgrmtrace) sweep "$1" sh -c "'$PROGRAMS/by_hand' forks && echo over" ;;
     libgrm-preload)
         cc -w -finstrument-functions -x c - -o job <<<'int f(void) { return 7; } int main(void) { return f(); }'
-        sweep "$1" ./job
+        sweep "$1" "$PWD/job"
         ;;
     wrappers)
         mpicc.mpich -w "-I$SOURCE" "$SOURCE/test/jobs/mpi.c" -o job
-        sweep "$1" mpirun.mpich -np 2 ./job little_of_everything
+        sweep "$1" mpirun.mpich -np 2 "$PWD/job" little_of_everything
         ;;
     *) sweep "$1" sh -c "echo one | '$PROGRAMS/by_hand' echo; exit 7" ;;
     esac

@@ -114,6 +114,20 @@ TEST(a_continuous_query_refuses_what_needs_more_than_one_row)
         MADE(filter_open("SELECT max(i, 2) FROM a WHERE s = 'GROUP BY'", &catalog, &failure)));
 }
 
+TEST(a_continuous_querys_frames_name_their_table_even_from_sqlite)
+{
+    frame_list rows = {0};
+
+    snprintf(tables[0].full_name, sizeof tables[0].full_name, "default.a");
+
+    struct filter *filter = MADE(filter_open("SELECT hex(i) FROM a", &catalog, &failure));
+    OK(filter_frame(filter, sources[0].frames.items[0], &rows, &failure));
+    assert_int_equal(rows.count, 1);
+    assert_string_equal(rows.items[0]->label.table, "default.a");
+    frame_list_free(&rows);
+    filter_close(filter);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +135,7 @@ int main(void)
         cmocka_unit_test(a_column_may_change_its_type_from_row_to_row),
         cmocka_unit_test(only_one_select_is_run),
         cmocka_unit_test(a_continuous_query_refuses_what_needs_more_than_one_row),
+        cmocka_unit_test(a_continuous_querys_frames_name_their_table_even_from_sqlite),
     };
 
     return cmocka_run_group_tests(tests, set_up, tear_down);
