@@ -7,6 +7,8 @@
 #include "test/support/random_sql.h"
 #include "test/support/rows.h"
 
+#include <stdio.h>
+
 static struct table tables[2];
 static struct frame_source sources[2];
 static sqlite3 *judge;
