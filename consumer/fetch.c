@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/number.h"
+#include "common/base/spawn.h"
 #include "common/base/tab.h"
 #include "common/sql/quote.h"
 #include "librgma/subscriber.h"
@@ -189,12 +190,10 @@ struct fetch *fetch_start(const struct site *site, const struct request *request
                            .token = token};
     self->creation.parameters = (struct buffer){.failed = request->parameters.failed};
     buffer_append(&self->creation.parameters, request->parameters.data, request->parameters.size);
-    if (tab_charge(&self->tab, GOOD_THREADS, 1, err) == 0) {
-        if (!(errno = pthread_create(&thread, NULL, run, self))) {
-            pthread_detach(thread);
-            return self;
-        }
-        error_system(err, "cannot start a thread");
+    if (tab_charge(&self->tab, GOOD_THREADS, 1, err) == 0 &&
+        spawn_thread(&thread, run, self, err) == 0) {
+        pthread_detach(thread);
+        return self;
     }
     tab_settle(&self->tab);
     request_free(&self->creation);

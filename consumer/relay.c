@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/base/spawn.h"
 #include "common/base/tab.h"
 #include "consumer/subscription.h"
 
@@ -105,11 +106,9 @@ static void *start(void *context, const struct registration *registration, struc
     if (status == 0 && tab_charge(&self->tab, GOOD_THREADS, 1, err) == 0 &&
         (self->answer =
              subscription_open_whole(&self->mediator, &registration->relation,
-                                     (const char *[]){registration->predicate}, 1, err))) {
-        if (!(errno = pthread_create(&self->thread, NULL, run, self)))
-            return self;
-        error_system(err, "cannot start a thread");
-    }
+                                     (const char *[]){registration->predicate}, 1, err)) &&
+        spawn_thread(&self->thread, run, self, err) == 0)
+        return self;
     free_relay(self);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/number.h"
+#include "common/base/spawn.h"
 #include "common/base/tab.h"
 #include "common/db/filter.h"
 #include "common/sql/quote.h"
@@ -340,8 +341,8 @@ static int start(struct static_query *self, const char *sql, struct error *err)
     for (size_t i = 0; !self->failed && i < self->talks.count; i++) {
         struct talk *talk = &self->talks.items[i];
 
-        if (!(talk->started = !(errno = pthread_create(&talk->thread, NULL, run, talk))))
-            return error_system(err, "cannot start a thread");
+        if (!(talk->started = spawn_thread(&talk->thread, run, talk, err) == 0))
+            return -1;
     }
     return -self->failed;
 }

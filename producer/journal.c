@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/base/spawn.h"
 
 #include <pthread.h>
 
@@ -142,9 +143,8 @@ struct journal *journal_open(struct database *own, struct database *postgres, st
     }
     *self = (struct journal){own, postgres, schema, .draining = PTHREAD_MUTEX_INITIALIZER,
                              .has_frames = true};
-    if (!(errno = pthread_create(&self->thread, NULL, keep_draining, self)))
+    if (spawn_thread(&self->thread, keep_draining, self, err) == 0)
         return self;
-    error_system(err, "cannot start a thread");
     free(self);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/base/spawn.h"
 #include "common/db/mirror.h"
 #include "common/db/postgres.h"
 
@@ -143,11 +144,9 @@ struct federation *federation_join(struct federation_parts parts, struct error *
         return NULL;
     }
     *self = (struct federation){parts, .lock = PTHREAD_MUTEX_INITIALIZER, .offered = -1};
-    if (offer_if_changed(self, err) == 0) {
-        if (!(errno = pthread_create(&self->thread, NULL, keep_in_touch, self)))
-            return self;
-        error_system(err, "cannot start a thread");
-    }
+    if (offer_if_changed(self, err) == 0 &&
+        spawn_thread(&self->thread, keep_in_touch, self, err) == 0)
+        return self;
     free(self);
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/db/meter.h"
+#include "common/web/desktop.h"
 #include "server/data_folder.h"
 #include "server/server.h"
 
@@ -15,12 +16,8 @@ enum { PRIVATE_LISTENER = 3, SWEEP_PERIOD_MS = 500 };
 /* Call before any thread starts, so that all of them inherit the mask. */
 static int catch_signals(void)
 {
-    sigset_t signals;
+    sigset_t signals = stop_signals();
 
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     return signalfd(-1, &signals, SFD_CLOEXEC);
 }

@@ -3,6 +3,12 @@
 #include <signal.h>
 #include <unistd.h>
 
+int spawn_thread(pthread_t *thread, void *run(void *context), void *context, struct error *err)
+{
+    errno = pthread_create(thread, NULL, run, context);
+    return errno ? error_system(err, "cannot start a thread") : 0;
+}
+
 int spawn_detached(pid_t *pid, char *const *argv, const posix_spawn_file_actions_t *actions,
                    bool deaf)
 {

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/base/spawn.h"
 
 #include <poll.h>
 #include <string.h>
@@ -32,9 +33,8 @@ static void *run(void *context)
 
 int usher_start(struct usher *usher, struct error *err)
 {
-    errno = pthread_create(&usher->thread, NULL, run, usher);
-    usher->is_running = !errno;
-    return errno ? error_system(err, "cannot start a thread") : 0;
+    usher->is_running = spawn_thread(&usher->thread, run, usher, err) == 0;
+    return usher->is_running ? 0 : -1;
 }
 
 void usher_stop(struct usher *usher)

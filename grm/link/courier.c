@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/random.h"
+#include "common/base/spawn.h"
 #include "grm/link/sender.h"
 
 #include <sys/eventfd.h>
@@ -56,10 +57,9 @@ struct courier *courier_start(const struct ticket *ticket, enum grm_table first,
                                 .wants_sample = true};
     for (enum grm_table table = first; status == 0 && table <= last; table++)
         status = builder_add_table(&courier->builders[table], grm_table(table), false, err);
-    if (status == 0 && (courier->bell < 0 ||
-                        (errno = pthread_create(&courier->thread, NULL, sender_run, courier))))
-        status = error_system(err, "cannot start a thread");
-    if (status == 0)
+    if (status == 0 && courier->bell < 0)
+        status = error_system(err, "cannot make an eventfd");
+    if (status == 0 && spawn_thread(&courier->thread, sender_run, courier, err) == 0)
         return courier;
     courier_free(courier);
     return NULL;

@@ -1,5 +1,7 @@
 #include "grm/monitor/collection.h"
 
+#include "common/base/spawn.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -54,8 +56,7 @@ int collection_listen(struct collection *collection, struct error *err)
 {
     pthread_t thread;
 
-    errno = pthread_create(&thread, NULL, listen_for_requests, collection);
-    return errno ? error_system(err, "cannot start a thread") : 0;
+    return spawn_thread(&thread, listen_for_requests, collection, err);
 }
 
 static void signal_held(const process_array *processes, int number)

@@ -1,5 +1,6 @@
 #include "grm/prove/prove.h"
 
+#include "common/base/spawn.h"
 #include "common/web/private_page.h"
 #include "grm/merge/collection_request.h"
 #include "grm/prove/inquiry.h"
@@ -169,9 +170,8 @@ static int start(struct prove *prove, const char *path, int port, struct error *
     if (scene_open(&prove->scene, path, err) < 0 || scene_sketch(&prove->scene, err) < 0 ||
         private_page_start(&prove->page, port, err) < 0)
         return -1;
-    errno = pthread_create(&prove->indexer, NULL, keep_indexing, prove);
-    prove->indexing = !errno;
-    return prove->indexing ? 0 : error_system(err, "cannot start a thread");
+    prove->indexing = spawn_thread(&prove->indexer, keep_indexing, prove, err) == 0;
+    return prove->indexing ? 0 : -1;
 }
 
 struct prove *prove_start(const char *path, int port, struct error *err)
