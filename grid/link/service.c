@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/socket.h"
+#include "common/base/spawn.h"
 #include "grid/link/link.h"
 #include "grid/link/tunnel.h"
 #include "grid/wire/doorway.h"
@@ -111,8 +112,8 @@ int service_start(struct service *service, struct error *err)
     service->arrivals = pair[1];
     if (!stream_open(pair[0], &handlers, service, err))
         return -1;
-    if ((errno = pthread_create(&thread, NULL, await_callers, service)))
-        return error_system(err, "cannot start a thread");
+    if (spawn_thread(&thread, await_callers, service, err) < 0)
+        return -1;
     pthread_detach(thread);
     return 0;
 }

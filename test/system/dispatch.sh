@@ -97,7 +97,8 @@ test_binary_packets_and_malformed_ones() {
     tr -cd '[:print:]' <out >text
     holds text "the type must be.*at most 16 MB.*ends inside a packet"
     { head_of 1 2 3 1 && printf 0; } | cmp - <(tail -c 17 out)
-    od -An -v -tx1 -w1000 out | grep -q "01 00 00 00 02 00 00 00 01 00 00 00 02 00 00 00 68 69"
+    od -An -v -tx1 -w1000 out >bytes
+    holds bytes "01 00 00 00 02 00 00 00 01 00 00 00 02 00 00 00 68 69"
 }
 
 test_a_malformed_line_harms_no_other() {

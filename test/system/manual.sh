@@ -40,7 +40,8 @@ rgmad() {
 serves() {
     "$@" >page.log 2>&1 &
     eventually grep -q http:// page.log
-    curl -sSf "$(grep -o 'http://[^ ]*' page.log)" | grep -qi '<html'
+    curl -sSf -o page "$(grep -o 'http://[^ ]*' page.log)"
+    grep -qi '<html' page
     kill $! 2>/dev/null || true
 }
 
