@@ -166,8 +166,8 @@ test_arm64() {
         libopen-trace-format2-dev libmpich12 libevent-dev libseccomp-dev"
     new_root arm64 bare
     as root 'dpkg --add-architecture arm64'
-    install_packages make git binutils qemu-user crossbuild-essential-arm64 gfortran-aarch64-linux-gnu mpich \
-        "$(xargs printf '%s:arm64 ' <<<"$libraries")"
+    install_packages make git binutils qemu-user busybox-static crossbuild-essential-arm64 \
+        gfortran-aarch64-linux-gnu mpich "$(xargs printf '%s:arm64 ' <<<"$libraries")"
     publish_source
     # MPICH's own compiler is an arm64 package that cannot be installed beside the cross-compiler.
     as user 'apt-get download libmpich-dev:arm64 && dpkg -x libmpich-dev_*.deb mpich'
@@ -176,9 +176,10 @@ test_arm64() {
 [ "$1" = -show ] && show=echo && shift
 $show aarch64-linux-gnu-gcc -I/home/user/mpich/usr/include/aarch64-linux-gnu/mpich "$@" -l:libmpich.so.12
 END
-    # Our programs start each other, for which this kernel need not know of QEMU.
+    # Our programs start each other, for which this kernel need not know of QEMU. The shell is static,
+    # since a test's LD_PRELOAD is for arm64.
     install /dev/stdin emulate <<'END'
-#!/bin/sh
+#!/bin/busybox sh
 exec qemu-aarch64 "$0.arm64" "$@"
 END
     as user "$CLONE"'
