@@ -1,6 +1,7 @@
 #include "consumer/consumer.h"
 
 #include "common/base/number.h"
+#include "common/base/protocol.h"
 #include "common/base/tab.h"
 #include "common/db/explanation.h"
 #include "common/sql/token.h"
@@ -11,8 +12,6 @@
 
 /* A reply takes no more frames once they use this much memory. */
 #define REPLY_SIZE (256 * KIB)
-/* Every client has given up on a call by then. */
-#define MAX_WORK_PER_CALL (300 * SECOND)
 /* About what a consumer takes, and what each byte of its SQL does once that is parsed. */
 enum { CONSUMER_SIZE = 4096, PARSED_BYTE_SIZE = 40 };
 

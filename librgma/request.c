@@ -1,12 +1,10 @@
 #include "librgma/request.h"
 
-#include "common/base/clock.h"
+#include "common/base/protocol.h"
 #include "librgma/connection.h"
 
 #include <stdio.h>
 #include <string.h>
-
-#define USUAL_PATIENCE (300 * SECOND)
 
 /* Parameters go in the body, where only these need an escape. */
 void request_add_text(struct request *request, const char *name, const char *value)

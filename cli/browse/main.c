@@ -1,8 +1,8 @@
 /* What `rgma browse` runs. A browser can use neither a Unix socket nor a grid proxy, so this serves
  * it the server's page, and passes on the page's calls as the user's own. It is a program apart,
  * so that rgma need not load an HTTP server. */
-#include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/base/protocol.h"
 #include "common/web/desktop.h"
 #include "common/web/private_page.h"
 #include "librgma/connection.h"
@@ -49,7 +49,7 @@ static int pass_on(bool own_server, const char *path, struct http_request *from,
     int status =
         buffer_check(&request.parameters, err) < 0
             ? -1
-            : connection_post(site, (struct post){path, &request.parameters, false, 300 * SECOND},
+            : connection_post(site, (struct post){path, &request.parameters, false, USUAL_PATIENCE},
                               reply, err);
     request_free(&request);
     return status;

@@ -1,11 +1,17 @@
 /* What librgma and rgmad agree on, beyond the R-GMA 6 protocol. See docs/protocol.md. */
 #pragma once
 
+#include "common/base/clock.h"
+
 #define FRAMES_CONTENT_TYPE "application/x-rgma-frames"
 #define END_HEADER "RGMA-End"
 #define WARNING_HEADER "RGMA-Warning"
 #define MAX_REQUEST_BODY ((size_t)128 << 20)
 #define MAX_WAIT_MS 30000
+/* A query is aborted once it has worked so long for one call, and a client waits to hear of that.
+ */
+#define MAX_WORK_PER_CALL (300 * SECOND)
+#define USUAL_PATIENCE (MAX_WORK_PER_CALL + 30 * SECOND)
 
 /* The attribute of a new resource's id that gives the termination interval, in seconds. */
 #define INTERVAL_ATTRIBUTE "i"

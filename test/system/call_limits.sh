@@ -152,4 +152,14 @@ test_a_joins_index() {
     turns_down "more than 2 GB" "select b.* from t a cross join t b on a.c1 = b.c1 where a.c1 < 3"
 }
 
+test_a_querys_work_without_a_timeout() {
+    ((${ROUNDS:-1} > 1)) || skip "it takes five minutes"
+    serve_capped
+    SECONDS=0
+    exits 0 timeout 400 rgma -c "set timeout none" \
+        -c "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT count(*) FROM r"
+    holds err aborted
+    ((SECONDS >= 299))
+}
+
 run_tests
