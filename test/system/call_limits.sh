@@ -156,9 +156,9 @@ test_a_querys_work_without_a_timeout() {
     ((${ROUNDS:-1} > 1)) || skip "it takes five minutes"
     serve_capped
     SECONDS=0
-    exits 0 timeout 400 rgma -c "set timeout none" \
+    exits 1 timeout 400 rgma -c "set timeout none" \
         -c "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT count(*) FROM r"
-    holds err aborted
+    holds err "The query was aborted"
     ((SECONDS >= 299))
 }
 

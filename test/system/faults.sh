@@ -101,10 +101,11 @@ wait_a_random_moment() {
 kill_in_a_run() {
     local round run status
     for ((round = 0; round < ROUNDS; round++)); do
-        rm -rf t.grm t.grm.spool
+        rm -rf t.grm t.grm.spool out err
         grm run -o t.grm -- "${NAPS[@]}" >out 2>err &
         run=$! status=0
         eventually grep -q '^grm: server' err
+        [[ $1 != grm ]] || eventually test -s out # or there may be no job yet
         wait_a_random_moment $round
         if [[ $1 == grm ]]; then kill -KILL $run; else pgrep -P $run -x "$1" | xargs -r kill -KILL; fi || true
         wait $run || status=$?
