@@ -45,7 +45,7 @@ ENDLESS="WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r)"
 test_a_querys_memory_and_files_are_bounded() {
     start_capped --query-memory 20
     is_refused "20 MB of memory for queries, and this would pass your quota of 15" \
-        "$ENDLESS SELECT json_group_array(n) FROM r"
+        "$ENDLESS SELECT json_group_array(n) FROM (SELECT n FROM r LIMIT 5000000)"
     is_refused "memory for queries" \
         "SELECT length(max($(printf 'hex(randomblob(3000000)), %.0s' {1..100}) ''))"
     is_refused "80 MB of temporary files" "$ENDLESS SELECT n, hex(zeroblob(500)) FROM r ORDER BY -n"

@@ -140,7 +140,7 @@ test_a_site_has_vdbs_directed_queries_tokens_and_private_counts() {
     mkdir vdb
     echo '<vdb name="fleet"><rule action="CR"/></vdb>' >vdb/fleet.xml
     serve --vdb-dir vdb
-    same "$(rows "show vdbs" | tr ' ' '\n' | sort | xargs)" "default fleet grm"
+    same "$(rows "show vdbs" | tr ' ' '\n' | sort | xargs)" "default fleet grid grm"
     rgma -c "create table t (n int)" -c "create table fleet.t (n int)" -c "insert into t values (1)" \
         -c "use vdb fleet" -c "set pp table t n > 1" -c "insert into t values (2), (3)" >out
     same "$(rows "use vdb fleet" "select * from t, default.t order by 1")" "2,1 3,1"
@@ -256,7 +256,7 @@ test_rows_under_a_predicate_or_a_latest_period_are_kept_too() {
     stop_own_server KILL
     same "$(rows "set query H" "select * from T order by k")" "1,a 3,c"
     eventually gives 1,a "select * from T"
-    exits 1 rgma -c $'select\u00a0* from T'
+    exits 1 rgma -c $'select\xc2\xa0* from T'
     holds err "no-break space"
 }
 

@@ -181,7 +181,7 @@ test_a_zero_byte_or_too_large_a_request_is_refused() {
     start_server
     says "$(value first "SchemaServlet/getAllTables?vdbName=default%00x")" "zero byte"
     same "$(call first RGMAService/getVersion --header=Content-Length:999999999 \
-        --request=POST --write-out='%{http_code}')" 413
+        --request=POST --output=/dev/null --write-out='%{http_code}')" 413
     says "$(call first ConsumerServlet/getProperty name=serviceStatusDetails)" "ServiceURL=\"$URL\""
 }
 
