@@ -55,7 +55,9 @@ static int print_rows(struct invocation *call, struct subscriber *subscriber)
         return 0;
     }
     return status == 0 && cut_short
-               ? error_set(&call->err, "the query timed out; \"set timeout\" allows it longer")
+               ? error_set(
+                     &call->err,
+                     "the query timed out; \"set timeout\" allows it longer, up to the server's limit")
                : status;
 }
 

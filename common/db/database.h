@@ -10,6 +10,7 @@ struct database;
 struct database_layout {
     int version;
     const char *tables; /* the statements that create them */
+    const char *tuning; /* SQLite's pragmas that must come before the file is read, or NULL */
 };
 
 /* Creates the file, or refuses one of a later version. A NULL `path` keeps nothing. */

@@ -64,7 +64,8 @@ static int set_up(struct sqlite *self, const char *path, struct database_layout 
 
     if (sqlite3_open_v2(path ? path : ":memory:", &self->db, flags, NULL) != SQLITE_OK)
         return explain(self, err);
-    if (database_query(&self->database, "PRAGMA user_version", NULL, database_take_integer,
+    if ((layout.tuning && execute(self, layout.tuning, err) < 0) ||
+        database_query(&self->database, "PRAGMA user_version", NULL, database_take_integer,
                        &version, err) < 0)
         return -1;
     if (version > layout.version)

@@ -22,6 +22,9 @@ static const struct database_layout layout = {
     "CREATE INDEX by_two_fields ON tuple (key2) WHERE until = 0;"
     "CREATE INDEX leased ON tuple (until) WHERE until > 0;"
     "CREATE TABLE answer (client INTEGER PRIMARY KEY, request INTEGER, time INTEGER, payload BLOB);",
+    /* A commit changes a few bytes in each of several pages, and no other process opens the file.
+     */
+    "PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 4000; PRAGMA locking_mode = EXCLUSIVE",
 };
 
 static int take_totals(void *context, const struct cell *row, struct error *)
@@ -216,7 +219,9 @@ int shelves_apply(struct shelves *shelves, struct asker asker, enum packet_type 
         fields_append(answer, "iib", INT64_C(0), INT64_C(0), (struct fields){});
     if (answer->failed && !shelves->has_failed)
         shelves->has_failed = error_no_memory(&shelves->failure);
-    run(shelves, "INSERT OR REPLACE INTO answer VALUES (?, ?, ?, ?)",
+    run(shelves,
+        "INSERT INTO answer VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT DO UPDATE SET request = ?2, time = ?3, payload = ?4",
         CELLS(client, INTEGER_CELL(request->number), INTEGER_CELL(asker.now),
               {.bytes = answer->data, .size = answer->size}));
     return 1;
