@@ -237,6 +237,26 @@ test("64 ranks: statistics, search, and the order of rows", async (context) => {
     await page.getByText(/^for 3.* ms from 0/).waitFor();
 });
 
+test("statistics wait for a search, which they would cancel", async (context) => {
+    const { page } = await open(context, "view", simulated(4));
+    const asked = [];
+
+    await page.getByText("finished").waitFor();
+    await page.route("**/statistics", (route) => (asked.push("statistics"), route.continue()));
+    await page.route("**/sql", async (route) => {
+        if (route.request().postData().includes("allreduce")) {
+            await page.click("#statistics-tab");
+            await page.waitForTimeout(600);
+            asked.push("search");
+        }
+        await route.continue();
+    });
+    await page.keyboard.type("/allreduce");
+    await rangeAfter(page, () => page.keyboard.press("Enter"));
+    await page.locator("#bars button").first().waitFor();
+    assert.equal(asked[0], "search");
+});
+
 test("1,000 ranks: hosts fold, and a pinned row stays in view", async (context) => {
     const { page } = await open(context, "view", simulated(1000));
 

@@ -4,6 +4,7 @@ import { namesInView } from "./diagram.js";
 import { control, element, fillLegend, setText, showNotice, showStatus } from "./dom.js";
 import { showFindings } from "./findings.js";
 import { showQuery } from "./query.js";
+import { inTurn } from "./server.js";
 import { state } from "./state.js";
 import { drawStatistics, showStatistics, statisticsStretch } from "./statistics.js";
 import { showTab } from "./tabs.js";
@@ -48,8 +49,8 @@ async function refreshPanel() {
     busy = true;
     await new Promise((resolve) => setTimeout(resolve, REST_MS));
     done = need();
-    if (openTab() === "findings") await showFindings();
-    if (openTab() === "statistics") await showStatistics();
+    if (openTab() === "findings") await inTurn(showFindings);
+    if (openTab() === "statistics") await inTurn(showStatistics);
     if (state.job.running) await new Promise((resolve) => setTimeout(resolve, LIVE_REST_MS));
     busy = false;
     refreshPanel();

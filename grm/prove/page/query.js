@@ -3,7 +3,7 @@
 import { saveCsv } from "./csv.js";
 import { control, element, messageOf, showNotice } from "./dom.js";
 import { Grid } from "./grid.js";
-import { query, records } from "./server.js";
+import { inTurn, query, records } from "./server.js";
 import { choose, jumpTo, sinceOrigin, state } from "./state.js";
 import { counted } from "./units.js";
 
@@ -59,8 +59,7 @@ export function showQuery() {
     run();
 }
 
-/** Goes to the next block that the search matches. */
-export async function findNext() {
+async function goToNextMatch() {
     const text = state.choices.search.toLowerCase().replaceAll("'", "''");
     const after = BigInt(state.job?.origin ?? 0) +
         BigInt(Math.floor(state.ruler?.from ?? state.viewport.from - 1));
@@ -70,6 +69,11 @@ export async function findNext() {
 
     showNotice(block ? null : "No block has that in its name or its site.");
     if (block) jumpToRecord(block);
+}
+
+/** Goes to the next block that the search matches. */
+export function findNext() {
+    inTurn(() => goToNextMatch().catch((error) => showNotice(messageOf(error))));
 }
 
 element("query-form").addEventListener("submit", (event) => {

@@ -128,6 +128,17 @@ export function readPicture(numbers, names) {
     return picture;
 }
 
+let lastTurn = Promise.resolve();
+
+/**
+ * The server drops a query or statistics for the next that comes, so those that are all wanted
+ * take turns.
+ * @param {() => Promise<void>} ask  which handles its own failure
+ */
+export function inTurn(ask) {
+    return (lastTurn = lastTurn.then(ask, ask));
+}
+
 /** @param {string} sql */
 export async function query(sql) {
     const [names, ...pages] = (await (await get("sql", { sql })).text()).split("\f");
