@@ -147,6 +147,15 @@ int file_read_all(const char *path, struct buffer *out, struct error *err)
     return status < 0 ? -1 : buffer_check(out, err);
 }
 
+void file_occupy_standard_descriptors(int flags)
+{
+    int fd;
+
+    while ((fd = open("/dev/null", O_RDWR | flags)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    close(fd);
+}
+
 void file_allow_many_descriptors(void)
 {
     struct rlimit descriptors;

@@ -38,6 +38,9 @@ int file_installed(char path[PATH_MAX], const char *relative, struct error *err)
 
 /* Raises the limit on open descriptors as far as it may go. */
 void file_allow_many_descriptors(void);
+/* Opens /dev/null, with these further flags, as each standard descriptor that is closed. Or one of
+ * our files would take its place, and get our messages. */
+void file_occupy_standard_descriptors(int flags);
 
 /* Does nothing for a negative `fd`. */
 void file_close(int fd);

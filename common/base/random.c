@@ -17,3 +17,8 @@ void random_token(char token[RANDOM_TOKEN_SIZE])
     snprintf(token, RANDOM_TOKEN_SIZE, "%016" PRIx64 "%016" PRIx64, random_number(),
              random_number());
 }
+
+int64_t random_positive(void)
+{
+    return (int64_t)(random_number() >> 1 | 1);
+}

@@ -1,9 +1,8 @@
+#include "common/base/file.h"
 #include "common/base/log.h"
 #include "grid/cmd/command.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static const struct command *const commands[] = {
     &engine_command,  &submit_command,  &list_command,  &cancel_command, &dispatch_command,
@@ -27,12 +26,7 @@ static int print_usage(FILE *out, int status)
 
 int main(int argc, char **argv)
 {
-    int fd;
-
-    /* Or a socket would take the place of a standard descriptor that is closed. */
-    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
-        continue;
-    close(fd);
+    file_occupy_standard_descriptors(0);
     if (argc < 2)
         return print_usage(stderr, EXIT_USAGE);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

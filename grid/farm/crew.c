@@ -2,6 +2,7 @@
  * is full or silent. A place that is granted goes to the first task that waits. */
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/base/random.h"
 #include "grid/bank/teller.h"
 #include "grid/farm/inner.h"
 #include "grid/farm/offers.h"
@@ -165,7 +166,7 @@ static void take_grant(struct slot *slot)
     }
     slot->state = PAYING;
     slot->since = clock_monotonic();
-    slot->secret = member_address();
+    slot->secret = random_positive();
     slot->charge = (struct charge){hear_bank, .context = slot};
     if (charge_begin(&slot->charge,
                      (struct charge_terms){slot->secret, offer->price * offer->needs.cores,

@@ -6,8 +6,6 @@
 #include "grid/space/tuple.h"
 #include "grid/wire/pump.h"
 
-#include <sys/socket.h>
-
 struct errand {
     const struct errand_terms *terms;
     int fd;
@@ -90,19 +88,14 @@ static void *run(void *context)
 int errand_start(const struct errand_terms *terms, struct error *err)
 {
     struct errand *self = malloc(sizeof *self);
-    int pair[2] = {-1, -1};
     pthread_t thread;
 
-    if (self && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) {
-        *self = (struct errand){terms, .fd = pair[1]};
-        if (!(errno = pthread_create(&thread, NULL, run, self))) {
-            pthread_detach(thread);
-            return pair[0];
-        }
-    }
-    error_system(err, "cannot start a thread");
-    file_close(pair[0]);
-    file_close(pair[1]);
-    free(self);
-    return -1;
+    if (!self)
+        return error_system(err, "cannot start a thread");
+    *self = (struct errand){.terms = terms};
+
+    int fd = pump_start_thread(&thread, run, self, &self->fd, err);
+    if (fd >= 0)
+        pthread_detach(thread);
+    return fd;
 }

@@ -1,5 +1,6 @@
 #include "grid/link/link.h"
 
+#include "common/base/random.h"
 #include "common/base/socket.h"
 #include "grid/link/tunnel.h"
 
@@ -42,7 +43,7 @@ int link_connect(struct link *link, const struct member *member, const char *own
     link->has_thread = false;
     if (fd >= 0)
         return fd;
-    fd = tunnel_open((struct tunnel_ends){member, owner, address, member_address(), true},
+    fd = tunnel_open((struct tunnel_ends){member, owner, address, random_positive(), true},
                      &link->thread, err);
     link->has_thread = fd >= 0;
     return fd;

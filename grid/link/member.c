@@ -1,6 +1,5 @@
 #include "grid/link/member.h"
 
-#include "common/base/random.h"
 #include "common/sql/quote.h"
 #include "common/table/batch.h"
 #include "librgma/subscriber.h"
@@ -23,11 +22,6 @@ int member_join(struct member *member, const struct site *site, struct error *er
     }
     reply_free(&reply);
     return member->subject ? 0 : -1;
-}
-
-int64_t member_address(void)
-{
-    return (int64_t)(random_number() >> 1) | 1;
 }
 
 static int visit_rows(struct frame *frame, row_visitor *visit, void *context, struct error *err)

@@ -19,9 +19,6 @@ struct member {
 /* Passes on the failure of a NULL `site`. Free the subject afterwards. */
 int member_join(struct member *member, const struct site *site, struct error *err);
 
-/* A number that nobody can guess, and that is positive. */
-int64_t member_address(void);
-
 enum { MEMBER_MAX_COLUMNS = 16 };
 
 /* A row's text lasts through its visit. */

@@ -1,6 +1,7 @@
 #include "grid/link/service.h"
 
 #include "common/base/log.h"
+#include "common/base/random.h"
 #include "common/base/socket.h"
 #include "common/base/spawn.h"
 #include "grid/link/link.h"
@@ -103,7 +104,7 @@ int service_start(struct service *service, struct error *err)
     pthread_t thread;
     int pair[2];
 
-    service->address = member_address();
+    service->address = random_positive();
     if (!doorway_open(link_socket_name(service->address, name), accept_own, service, err) ||
         tunnel_subscribe_to_callers(service->member, service->address, &service->callers, err) < 0)
         return -1;

@@ -2,6 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/base/number.h"
+#include "common/base/random.h"
 #include "grid/space/parts.h"
 #include "grid/task/door.h"
 
@@ -237,7 +238,7 @@ int space_ask(struct space_client *client, enum packet_type type, struct space_r
     if (!client->id) {
         if (space_check_name(client->name, err) < 0)
             return -1;
-        client->id = member_address();
+        client->id = random_positive();
         client->turn = (size_t)client->id >> 1;
         client->located = INT64_MIN / 2;
     }

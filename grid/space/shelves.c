@@ -50,7 +50,7 @@ int shelves_open(struct shelves *shelves, const char *path, const char *name, in
     if (!shelves->database ||
         database_run(shelves->database,
                      "INSERT INTO part SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM part)",
-                     CELLS(INTEGER_CELL(random_number() >> 1 | 1), TEXT_CELL(name)), err) < 0 ||
+                     CELLS(INTEGER_CELL(random_positive()), TEXT_CELL(name)), err) < 0 ||
         database_query(shelves->database, "SELECT number FROM part WHERE name = ?",
                        CELLS(TEXT_CELL(name)), database_take_integer, &shelves->part, err) < 0)
         return -1;
@@ -148,7 +148,7 @@ static bool take(struct shelves *self, struct asker asker, const struct space_re
 {
     bool leases = request->lease_ms != RGMAGRID_FOR_EVER;
     struct search search = {request->fields, .answer = answer,
-                            .secret = leases ? (int64_t)(random_number() >> 1 | 1) : 0};
+                            .secret = leases ? random_positive() : 0};
 
     if (!find(self, asker.space, &search))
         return false;

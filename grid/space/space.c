@@ -4,6 +4,7 @@
 #include "common/base/list.h"
 #include "common/base/log.h"
 #include "common/base/number.h"
+#include "common/base/random.h"
 #include "grid/link/service.h"
 #include "grid/space/shelves.h"
 #include "grid/space/window.h"
@@ -209,7 +210,7 @@ static void accept_client(int fd, const char *subject)
     } else if (!(client->stream = stream_open(fd, &handlers, client, &(struct error){}))) {
         free(client);
     } else {
-        client->holder = member_address();
+        client->holder = random_positive();
         memcpy(client->subject, subject, strlen(subject) + 1);
         list_init(&client->link);
     }

@@ -2,6 +2,7 @@
 
 #include "common/base/file.h"
 #include "common/base/number.h"
+#include "common/base/spawn.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -35,21 +36,32 @@ static void *pump(void *context)
     return (void *)(intptr_t)status;
 }
 
+int pump_start_thread(pthread_t *thread, void *run(void *context), void *context, int *its_socket,
+                      struct error *err)
+{
+    int pair[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0) {
+        error_system(err, "cannot start a thread");
+    } else {
+        *its_socket = pair[1];
+        if (spawn_thread(thread, run, context, err) == 0)
+            return pair[0];
+        close(pair[0]);
+        close(pair[1]);
+    }
+    free(context);
+    return -1;
+}
+
 int pump_start(int standard, pthread_t *thread, struct error *err)
 {
     struct ends *ends = malloc(sizeof *ends);
-    int pair[2] = {-1, -1};
 
-    if (ends && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) {
-        *ends = (struct ends){standard, pair[1]};
-        if (!(errno = pthread_create(thread, NULL, pump, ends)))
-            return pair[0];
-    }
-    error_system(err, "cannot start a thread");
-    file_close(pair[0]);
-    file_close(pair[1]);
-    free(ends);
-    return -1;
+    if (!ends)
+        return error_system(err, "cannot start a thread");
+    ends->standard = standard;
+    return pump_start_thread(thread, pump, ends, &ends->socket, err);
 }
 
 void pump_between(int one, int other)

@@ -1,5 +1,6 @@
 #include "grm/cmd/traced_job.h"
 
+#include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/random.h"
 
@@ -10,17 +11,6 @@
 #define MAX_COMMAND_SIZE (16 * KIB)
 /* A grid job should not spend long on a server that is down. */
 #define CONTACT_PATIENCE (2 * SECOND)
-
-/* Or one of our files would take the place of a closed standard descriptor, and get our messages.
- * The command finds it closed, as it was. */
-static void occupy_standard_descriptors(void)
-{
-    int fd;
-
-    while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-        continue;
-    close(fd);
-}
 
 /* libcurl leaves some of its descriptors open across exec(). */
 static void keep_own_descriptors(const struct traced_job *job)
@@ -35,7 +25,7 @@ void traced_job_prepare(struct traced_job *job, const struct options *options)
 {
     for (int fd = 0; fd < (int)COUNT_OF(job->is_inherited); fd++)
         job->is_inherited[fd] = fcntl(fd, F_GETFD) == 0;
-    occupy_standard_descriptors();
+    file_occupy_standard_descriptors(O_CLOEXEC); /* the command finds them closed, as they were */
     launch_prepare(&job->launch);
     job->options = options;
     job->may_spread = reach_is_needed(options);
